@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test test-mariadb lint generated
+
+demo: .venv/installed
+	$(BIN)/adsopt demo
+
+test: .venv/installed
+	$(BIN)/pytest -q -n auto
+
+# The same tests, and also on a MariaDB server that lives as long as they do.
+test-mariadb: .venv/installed
+	tests/with-mariadb $(MAKE) test
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+# The DDL, the example settings and the CLI reference. A test fails while one is out of date.
+generated: .venv/installed
+	$(BIN)/python -m tests.generated
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@

@@ -1,0 +1,1 @@
+"""From beliefs and limits to bids. Values in, values out."""

@@ -1,0 +1,47 @@
+"""The last check of every bid before it is written. It knows the contract, and no model."""
+
+import numpy as np
+import pandas as pd
+
+from adsopt.bidding.steps import allowed_steps, step_range
+from adsopt.domain.columns import Flags
+from adsopt.domain.portfolio import Portfolio
+from adsopt.settings import BiddingSettings
+
+TOLERANCE = 1e-8
+
+
+class UnsafeBidError(Exception):
+    """A strategy broke a rule: a fault in adsopt, not in the data."""
+
+
+def check_bids(portfolio: Portfolio, rows: pd.DataFrame, settings: BiddingSettings) -> None:
+    """`rows` has suggested_bid, base_bid and device_multiplier for each sub-campaign."""
+    subs = portfolio.subs
+    bid, base, multiplier = rows[["suggested_bid", "base_bid", "device_multiplier"]].to_numpy().T
+    current = subs.current_bid
+    low, high = step_range(
+        current, allowed_steps(portfolio, settings), portfolio.campaigns.bid_step[subs.campaign]
+    )
+    is_off = current == 0
+    nearest = np.clip(current, subs.min_bid, subs.max_bid)
+    steps = ~is_off & (nearest == current)
+    rules: dict[str, Flags] = {
+        "is finite": np.isfinite(bid),
+        "is its base times its multiplier": np.isclose(bid, base * multiplier, rtol=TOLERANCE),
+        "has a multiplier that platforms take": (bid == 0) | _between(multiplier, 0.1, 10),
+        "stays switched off": ~is_off | (bid == 0),
+        "keeps its limits": is_off | _between(bid, subs.min_bid, subs.max_bid),
+        "goes to the nearest limit": is_off | steps | np.isnan(current) | (bid == nearest),
+        "keeps the allowed step": ~steps | (_between(bid, low, high) & (bid > 0)),
+    }
+    for rule, kept in rules.items():
+        for row in np.flatnonzero(~np.isnan(bid) & ~kept):
+            raise UnsafeBidError(
+                f"the bid {bid[row]} for {subs.user_country[row]} {subs.device[row]} fails the "
+                f"check that it {rule}"
+            )
+
+
+def _between(values: np.ndarray, low: np.ndarray | float, high: np.ndarray | float) -> Flags:
+    return np.asarray((values >= low * (1 - TOLERANCE)) & (values <= high * (1 + TOLERANCE)))

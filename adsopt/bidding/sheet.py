@@ -1,0 +1,126 @@
+"""Turn a strategy's advice into the checked rows that are printed and stored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from adsopt.bidding.base_bids import base_bids
+from adsopt.bidding.guard import check_bids
+from adsopt.bidding.pacing import Budgets
+from adsopt.bidding.room import FAULTS, Room
+from adsopt.domain.advice import Advice, Bids, Plans
+from adsopt.domain.columns import Floats, Texts, group_codes
+from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN
+from adsopt.domain.portfolio import CLEANING_RULES, Portfolio
+from adsopt.settings import BiddingSettings
+
+FIGURES = 6  # significant digits of a forecast; beyond them is only the arithmetic's own noise
+BID_COLUMNS = [
+    *SUBCAMPAIGN,
+    *("current_bid", "suggested_bid", "base_bid", "device_multiplier", "suggested_budget"),
+    *("expected_clicks", "expected_cost", "expected_revenue", "reason", "bid_in_force"),
+]
+
+
+@dataclass(frozen=True)
+class BidSheet:
+    bids: pd.DataFrame  # as in bid_suggestions
+    plans: pd.DataFrame  # as in campaign_plans
+    anchors: pd.DataFrame  # the new rows of bid_anchors
+    dropped_rows: pd.DataFrame  # a row a campaign, a column a cleaning rule
+    faults: pd.DataFrame  # hotel_id, metasearch, message
+
+    @classmethod
+    def joined(cls, sheets: Sequence[Self]) -> Self:
+        def join(name: str) -> pd.DataFrame:
+            rows: pd.DataFrame = pd.concat([getattr(sheet, name) for sheet in sheets])
+            key = [column for column in [*SUBCAMPAIGN, "message"] if column in rows]
+            return rows.sort_values(key).reset_index(drop=True)
+
+        return cls(*(join(field.name) for field in fields(cls)))
+
+
+def advised_sheet(
+    portfolio: Portfolio, room: Room, budgets: Budgets, advice: Advice, settings: BiddingSettings
+) -> BidSheet:
+    """The room has the last word wherever it left the strategy no choice."""
+    is_faulty = np.isin(room.reason, FAULTS)
+    decided = np.where(is_faulty, np.nan, room.rest)
+    bid = np.where(room.is_free, advice.bids.suggested_bid, decided)
+    bid = np.where(portfolio.subs.is_open, bid, np.nan)
+    reason = np.where(room.is_free, advice.bids.reason, room.reason)
+    bids = advice.bids.frame().assign(suggested_bid=bid, reason=reason, **_split(portfolio, bid))
+    check_bids(portfolio, bids, settings)
+
+    plans = advice.plans.frame().assign(budget=budgets.tonight)
+    pause = "Pause this campaign: its " + budgets.source + " budget is used up. " + plans.reason
+    plans["reason"] = plans.reason.mask(budgets.is_exhausted, pause)
+    plans["status"] = plans.status.mask(budgets.is_exhausted, "pause")
+    faulty = portfolio.keys().assign(reason=reason)[is_faulty]
+    where = (faulty.user_country + " " + faulty.device).groupby(
+        [faulty[c] for c in [*CAMPAIGN, "reason"]]
+    )
+    faults = where.agg(", ".join).rename("where").reset_index()
+    messages = faults["where"] + ": " + faults.reason
+    return _sheet(portfolio, bids, plans, faults[CAMPAIGN].assign(message=messages))
+
+
+def unadvised_sheet(
+    portfolio: Portfolio, status: str, reasons: Texts, *, is_fault: bool
+) -> BidSheet:
+    """No advice for any of these campaigns, with one reason each."""
+    subs, campaigns = portfolio.subs, portfolio.campaigns
+    numbers = [field.name for field in fields(Bids)] + ["base_bid", "device_multiplier"]
+    bids = pd.DataFrame(np.nan, range(len(subs)), numbers)
+    plans = pd.DataFrame(
+        np.nan, range(len(campaigns)), [*(f.name for f in fields(Plans)), "budget"]
+    )
+    faults = campaigns.frame()[CAMPAIGN].assign(message=reasons)
+    return _sheet(
+        portfolio,
+        bids.assign(reason=("No advice. " + reasons)[subs.campaign]),
+        plans.assign(status=status, reason=reasons),
+        faults if is_fault else faults[:0],
+    )
+
+
+def _split(portfolio: Portfolio, suggested: Floats) -> dict[str, Floats]:
+    """A device without advice gets the multiplier that keeps its bid under the new base."""
+    subs = portfolio.subs
+    bid = np.where(np.isnan(suggested), subs.current_bid, suggested)
+    base = base_bids(subs, bid, bid, bid, portfolio.campaigns.bid_step[subs.campaign])
+    country = group_codes(subs.campaign, subs.user_country)
+    is_set = (np.bincount(country, ~np.isnan(suggested)) > 0)[country] & ~np.isnan(bid)
+    base = np.where(is_set, base, np.nan)
+    return {"base_bid": base, "device_multiplier": (bid / base).round(10)}
+
+
+def _sheet(
+    portfolio: Portfolio, bids: pd.DataFrame, plans: pd.DataFrame, faults: pd.DataFrame
+) -> BidSheet:
+    subs, campaigns = portfolio.subs, portfolio.campaigns.frame()
+    keys = portfolio.keys()
+    bids = keys.join(_rounded(bids)).assign(
+        current_bid=subs.current_bid, bid_in_force=subs.bid_in_force
+    )
+    facts = campaigns[[*CAMPAIGN, "currency", "min_roi"]]
+    dropped = pd.DataFrame(portfolio.dropped_rows, columns=list(CLEANING_RULES))
+    return BidSheet(
+        bids=bids.loc[subs.is_open, BID_COLUMNS],
+        plans=facts.join(_rounded(plans)).replace([np.inf, -np.inf], np.nan),
+        anchors=keys.assign(bid=subs.anchor_bid)[subs.anchor_is_new & subs.is_open],
+        dropped_rows=campaigns[CAMPAIGN].join(dropped),
+        faults=faults,
+    )
+
+
+def _rounded(rows: pd.DataFrame) -> pd.DataFrame:
+    forecasts = rows.filter(regex="^(expected_|roi_|current_(cost|revenue))|budget$")
+    values = forecasts.to_numpy(float)
+    size = np.where(np.isfinite(values) & (values > 1e-12), values, 1)
+    scale = 10 ** (FIGURES - np.ceil(np.log10(size)))
+    rows[forecasts.columns] = np.round(values * scale) / scale
+    return rows

@@ -1,0 +1,30 @@
+"""How far a bid may move in one night (Alessandrelli §5.2.4)."""
+
+import numpy as np
+
+from adsopt.domain.columns import Flags, Floats, ratio
+from adsopt.domain.portfolio import Portfolio
+from adsopt.settings import BiddingSettings
+
+RECENT_PERIODS = 2  # the last 14 days
+
+
+def allowed_steps(portfolio: Portfolio, settings: BiddingSettings) -> Floats:
+    traffic, subs = portfolio.traffic, portfolio.subs
+    seen = (traffic.impressions * (traffic.period < RECENT_PERIODS)).sum(axis=1)
+    share = ratio(seen, portfolio.total(seen)[subs.campaign])
+    return step_for(share, subs.device == "mobile", settings)
+
+
+def step_for(impression_share: Floats, is_mobile: Flags, settings: BiddingSettings) -> Floats:
+    """The more of its campaign a sub-campaign carries, the less it moves: eqs. 5.5 and 5.6."""
+    excess = np.maximum(0, 100 * impression_share - np.where(is_mobile, 10, 5))
+    points = 27 / 20 * np.where(is_mobile, 18, 20) ** 0.75 * excess**0.25
+    caution = np.minimum(1, points / (30 - 5))
+    return np.asarray(settings.max_step - caution * (settings.max_step - settings.min_step))
+
+
+def step_range(bid: Floats, step: Floats, bid_step: Floats) -> tuple[Floats, Floats]:
+    """Eq. 5.4, with its ends on the nearest bid_step, and at least one bid_step each way."""
+    low, high = (np.round(bid * end / bid_step) * bid_step for end in (1 - step, 1 + step))
+    return np.minimum(low, bid - bid_step).round(9), np.maximum(high, bid + bid_step).round(9)

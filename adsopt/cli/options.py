@@ -1,0 +1,99 @@
+"""Options that several commands share. Each decorator hands its command one ready value."""
+
+from collections.abc import Callable
+from datetime import date, datetime
+from functools import wraps
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+Command = Callable[..., None]
+
+
+def choice(literal: Any) -> "click.Choice[str]":
+    return click.Choice(get_args(literal), case_sensitive=False)
+
+
+def with_database(command: Command) -> Command:
+    """Passes `database`, which carries the settings, and sets up logging."""
+
+    @click.option(
+        "--database",
+        "url",
+        metavar="URL",
+        envvar="ADSOPT_DATABASE_URL",
+        help="Else ADSOPT_DATABASE_URL, else the settings file, else sqlite:///adsopt.db.",
+    )
+    @click.option(
+        "--config",
+        type=click.Path(path_type=Path),
+        metavar="FILE",
+        envvar="ADSOPT_CONFIG",
+        help="Settings in TOML. Else ADSOPT_CONFIG, else the defaults.",
+    )
+    @wraps(command)
+    def opened(url: str | None, config: Path | None, **options: Any) -> None:
+        from adsopt.cli.logs import start_logging
+        from adsopt.settings import load_settings
+
+        start_logging()
+        settings = load_settings(config)
+
+        from adsopt.store.database import Database
+
+        command(database=Database(settings, url), **options)
+
+    return opened
+
+
+def _as_day(_context: click.Context, _option: click.Parameter, given: datetime | None) -> date:
+    if given and not 2000 <= given.year < 2200:
+        raise click.BadParameter("the year must lie between 2000 and 2199.")
+    return given.date() if given else date.today()
+
+
+as_of_option = click.option(
+    "--as-of",
+    type=click.DateTime(["%Y-%m-%d"]),
+    callback=_as_day,
+    metavar="YYYY-MM-DD",
+    help="The day on which the bids will apply. Default: today.",
+)
+hotel_option = click.option(
+    "--hotel", "hotels", metavar="ID", multiple=True, help="Only this hotel. Repeatable."
+)
+format_option = click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["table", "csv", "json"], case_sensitive=False),
+    default="table",
+    help="table is a summary; csv and json give every row.",
+)
+
+
+def with_request(command: Command) -> Command:
+    """For commands that decide: passes `request` and `output_format`."""
+
+    @as_of_option
+    @hotel_option
+    @click.option("--dry-run", is_flag=True, help="Print, and write nothing.")
+    @click.option(
+        "--publish",
+        is_flag=True,
+        help="Write even an experiment: another method than the configured one, or an earlier "
+        "date than the latest published.",
+    )
+    @format_option
+    @wraps(command)
+    def asked(
+        as_of: date, hotels: tuple[str, ...], dry_run: bool, publish: bool, **options: Any
+    ) -> None:
+        if dry_run and publish:
+            raise click.UsageError("--dry-run and --publish contradict each other. Give one.")
+
+        from adsopt.jobs.request import Request
+
+        command(request=Request(as_of, hotels, dry_run, publish), **options)
+
+    return asked

@@ -1,0 +1,63 @@
+"""Results, on stdout."""
+
+import json
+import logging
+import sys
+from collections.abc import Iterable, Sequence
+
+import click
+import pandas as pd
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from adsopt.files.spreadsheets import as_plain_text
+
+log = logging.getLogger(__name__)
+EXIT_WITH_FAULTS = 3
+
+
+def print_rows(rows: pd.DataFrame, output_format: str) -> None:
+    """Every row, as CSV or as a JSON list of objects. Dates must already be ISO text."""
+    if output_format == "csv":
+        click.echo(as_plain_text(rows).to_csv(index=False, lineterminator="\n"), nl=False)
+    else:
+        click.echo(json.dumps(records(rows), indent=1))
+
+
+def records(rows: pd.DataFrame) -> list[dict[str, object]]:
+    plain = rows.astype(object).where(rows.notna(), None)
+    return [dict(zip(plain.columns, row, strict=True)) for row in plain.to_numpy().tolist()]
+
+
+def print_table(title: str, headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """A header that starts with '>' marks a column of numbers, which is aligned right."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for header in headers:
+        is_number = header.startswith(">")
+        table.add_column(
+            header.lstrip(">"), justify="right" if is_number else "left", overflow="fold"
+        )
+    for row in rows:
+        table.add_row(*row)
+    width = None if sys.stdout.isatty() else 100
+    console = Console(width=width, markup=False, emoji=False, highlight=False)
+    with console.capture() as capture:
+        console.print(table)
+    lines = [line.rstrip() for line in capture.get().splitlines()]
+    click.echo("\n".join(["", click.style(title, bold=True), *lines]))
+
+
+def print_destination(database_name: str, why_unpublished: str) -> None:
+    if why_unpublished:
+        click.echo(f"\nNothing was written: {why_unpublished}.")
+    else:
+        click.echo(f"\nWritten to the {database_name}.")
+
+
+def finish(faults: Sequence[str]) -> None:
+    """Name each fault on stderr, and exit 3 if there is one."""
+    for fault in faults:
+        log.error("%s", fault)
+    if faults:
+        click.get_current_context().exit(EXIT_WITH_FAULTS)

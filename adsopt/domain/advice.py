@@ -1,0 +1,37 @@
+"""What a strategy answers. Figures are per day, in the hotel's currency."""
+
+from dataclasses import dataclass
+
+from adsopt.domain.columns import Columns, Floats, Texts
+
+
+@dataclass(frozen=True)
+class Bids(Columns):
+    """A row for each of the portfolio's sub-campaigns."""
+
+    suggested_bid: Floats  # NaN where there is no advice
+    suggested_budget: Floats
+    expected_clicks: Floats
+    expected_cost: Floats
+    expected_revenue: Floats
+    reason: Texts
+
+
+@dataclass(frozen=True)
+class Plans(Columns):
+    """A row for each of the portfolio's campaigns."""
+
+    status: Texts
+    current_cost: Floats  # expected if no bid changes
+    current_revenue: Floats
+    expected_cost: Floats
+    expected_revenue: Floats
+    roi_low: Floats  # a central 90% interval for the expected ROI
+    roi_high: Floats
+    reason: Texts
+
+
+@dataclass(frozen=True)
+class Advice:
+    bids: Bids
+    plans: Plans

@@ -1,0 +1,56 @@
+"""Which days a run may see, and the periods into which it sums them."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import SupportsInt
+
+import numpy as np
+
+from adsopt.domain.columns import Dates, Floats, Ints
+
+# Whole weeks, so that weekdays cancel, and short where the news is.
+RECENT_PERIOD_ENDS = (7, 14, 28)
+OLDER_PERIOD_ENDS = (100, 160, 250)
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """A day's *age* counts back from the last observed day, whose age is 0."""
+
+    as_of: date
+    delay_days: int
+    window_days: int
+    memory_days: int
+
+    @property
+    def last_day(self) -> date:
+        return self.as_of - timedelta(self.delay_days)
+
+    @property
+    def first_day(self) -> date:
+        """The window's oldest day."""
+        return self.day(self.window_days - 1)
+
+    def day(self, age: SupportsInt) -> date:
+        return self.last_day - timedelta(int(age))
+
+    def ages(self, dates: Dates) -> Floats:
+        """NaN where the date is absent."""
+        return np.asarray((np.datetime64(self.last_day) - dates) / np.timedelta64(1, "D"))
+
+    @property
+    def weekdays(self) -> Ints:
+        """The weekday of each age in the window; Monday is 0."""
+        return (self.last_day.weekday() - np.arange(self.window_days)) % 7
+
+    @property
+    def window_edges(self) -> Ints:
+        """Period p of the window holds the ages from edges[p] up to, not including, edges[p+1]."""
+        ends = [end for end in RECENT_PERIOD_ENDS if end < self.window_days]
+        return np.array([0, *ends, self.window_days])
+
+    @property
+    def memory_edges(self) -> Ints:
+        """The window's periods, and then those of the older bookings."""
+        older = np.minimum([*OLDER_PERIOD_ENDS, self.memory_days], self.memory_days)
+        return np.union1d(self.window_edges, older[older > self.window_days])

@@ -1,0 +1,25 @@
+"""Currencies, and numbers as people read them."""
+
+from babel.numbers import get_currency_precision
+
+
+def default_bid_step(currency: str, bid_unit: str) -> float:
+    """The currency's smallest unit; 0.01 for a percent bid or without a currency."""
+    if bid_unit == "percent" or not currency:
+        return 0.01
+    return float(10 ** -get_currency_precision(currency))
+
+
+def amount(value: float) -> str:
+    return f"{value:,.2f}"
+
+
+def bid_text(bid: float) -> str:
+    """Two decimals, and more only where the bid has them."""
+    whole, _, decimals = f"{bid:.6f}".rstrip("0").partition(".")
+    return f"{whole}.{decimals:0<2}"
+
+
+def counted(count: float, thing: str, things: str = "") -> str:
+    """'1 click', '1,204 clicks'."""
+    return f"{count:,.0f} {thing if round(count) == 1 else things or thing + 's'}"

@@ -1,0 +1,158 @@
+"""Everything that is known about some hotels on one night, cleaned and summed."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from adsopt.domain.calendar import Calendar
+from adsopt.domain.columns import Columns, Dates, Flags, Floats, Ints, Texts, group_sums
+from adsopt.domain.names import campaign_name
+
+CLEANING_RULES = (
+    "a missing, negative or impossible number",
+    "more clicks than impressions",
+    "cost without clicks",
+    "clicks without cost",
+    "traffic at a bid of 0",
+)
+
+
+@dataclass(frozen=True)
+class Campaigns(Columns):
+    """Active campaigns, sorted by hotel and metasearch. Money is in the hotel's currency."""
+
+    hotel_id: Texts
+    metasearch: Texts
+    hotel_name: Texts
+    hotel_country: Texts
+    currency: Texts
+    average_booking_value: Floats
+    min_roi: Floats
+    daily_budget: Floats
+    monthly_budget: Floats
+    total_budget: Floats
+    billed_this_month: Floats  # read only where there is a monthly budget
+    billed_in_total: Floats  # likewise, for a total budget
+    start_date: Dates
+    end_date: Dates
+    min_bid: Floats
+    max_bid: Floats
+    bid_unit: Texts
+    bid_step: Floats
+    goal: Texts
+    fault: Texts  # why the campaign cannot be planned
+
+    def name(self, row: int) -> str:
+        return campaign_name(self.hotel_id[row], self.metasearch[row])
+
+
+@dataclass(frozen=True)
+class SubCampaigns(Columns):
+    """Open sub-campaigns and all others that had traffic, sorted by campaign, country, device."""
+
+    campaign: Ints  # the row in Campaigns
+    user_country: Texts
+    device: Texts
+    is_open: Flags  # its country is open, and its device takes a bid
+    is_spending: Flags  # it may cost money tonight, whether or not it takes a bid
+    live_days: Floats  # how many of the window's newest days it has been open and switched on
+    bid_in_force: Floats
+    current_bid: Floats  # the bid in force, or the one before it if that is tonight's own advice
+    week_ago_bid: Floats
+    anchor_bid: Floats  # the bid that people last chose
+    anchor_is_new: Flags
+    starting_bid: Floats  # for one that has never run, if a cold-start method gave one
+    min_bid: Floats
+    max_bid: Floats
+    min_budget: Floats
+    max_budget: Floats
+
+
+@dataclass(frozen=True)
+class Traffic(Columns):
+    """The window as [sub-campaign, cell]: a cell sums the days of one period and one bid level.
+
+    A level is about 8% wide. Unused cells have no days.
+    """
+
+    period: Ints
+    bid: Floats  # the cell's mean; NaN where unknown
+    days: Floats  # that have a row; publishers leave out the days of zeros
+    eligible_impressions: Floats  # NaN where unreported
+    impressions: Floats
+    clicks: Floats
+    cost: Floats
+
+
+@dataclass(frozen=True)
+class Bookings(Columns):
+    """The long memory as [sub-campaign, period]; see Calendar.memory_edges."""
+
+    clicks: Floats
+    cost: Floats
+    conversions: Floats
+    conversion_value: Floats
+
+
+@dataclass(frozen=True)
+class Days(Columns):
+    """The window as [campaign, age]."""
+
+    is_sound: Flags  # False for a bad load, and before the campaign's first row
+    rows: Floats
+    eligible_impressions: Floats
+    impressions: Floats
+    clicks: Floats
+    cost: Floats
+    conversions: Floats
+    conversion_value: Floats
+
+
+@dataclass(frozen=True)
+class Portfolio:
+    calendar: Calendar
+    campaigns: Campaigns
+    days: Days
+    dropped_rows: Floats  # [campaign, cleaning rule], in the window
+    subs: SubCampaigns
+    traffic: Traffic
+    bookings: Bookings
+
+    def total(self, values: NDArray[Any]) -> Floats:
+        """Sum [sub-campaign, ...] into [campaign, ...]."""
+        return group_sums(self.subs.campaign, values, len(self.campaigns))
+
+    def select(self, campaigns: Flags) -> Self:
+        kept = campaigns[self.subs.campaign]
+        subs = self.subs.take(kept)
+        return replace(
+            self,
+            campaigns=self.campaigns.take(campaigns),
+            days=self.days.take(campaigns),
+            dropped_rows=self.dropped_rows[campaigns],
+            subs=replace(subs, campaign=(np.cumsum(campaigns) - 1)[subs.campaign]),
+            traffic=self.traffic.take(kept),
+            bookings=self.bookings.take(kept),
+        )
+
+    def of_hotels(self, hotels: list[str]) -> Self:
+        return self.select(pd.Index(self.campaigns.hotel_id).isin(hotels))
+
+    @property
+    def has_run(self) -> Flags:
+        """Whether each sub-campaign has any observation."""
+        return np.asarray(self.traffic.days.any(1) | self.bookings.clicks.any(1))
+
+    def keys(self) -> pd.DataFrame:
+        """The four columns that name each sub-campaign."""
+        return pd.DataFrame(
+            {
+                "hotel_id": self.campaigns.hotel_id[self.subs.campaign],
+                "metasearch": self.campaigns.metasearch[self.subs.campaign],
+                "user_country": self.subs.user_country,
+                "device": self.subs.device,
+            }
+        )

@@ -1,0 +1,1 @@
+"""Report files in, bid files out."""

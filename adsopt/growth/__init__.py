@@ -1,0 +1,1 @@
+"""Countries to open, and how a new sub-campaign should start."""

@@ -1,0 +1,88 @@
+"""The night's main job."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import partial
+
+import pandas as pd
+
+from adsopt.bidding.sheet import BidSheet
+from adsopt.domain.names import CAMPAIGN, Strategy, campaign_name
+from adsopt.jobs.planning import plan_campaigns
+from adsopt.jobs.reading import batches, read_hotels
+from adsopt.jobs.request import Progress, Request, covered_hotels, no_progress
+from adsopt.jobs.running import run_job
+from adsopt.jobs.theses import plan_by_theses
+from adsopt.store.database import Database
+from adsopt.store.results import latest_date, replace_rows
+from adsopt.store.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Night:
+    as_of: date
+    strategy: Strategy
+    only_hotels: list[str]  # none means all
+    sheet: BidSheet
+    why_unpublished: str
+
+    @property
+    def faults(self) -> list[str]:
+        faults = self.sheet.faults.to_numpy()
+        return [f"{campaign_name(hotel, site)}: {message}" for hotel, site, message in faults]
+
+    def write(self, snapshot: Snapshot) -> None:
+        tables = {
+            "bid_suggestions": self.sheet.bids,
+            "campaign_plans": self.sheet.plans.assign(strategy=self.strategy),
+            "bid_anchors": self.sheet.anchors,
+        }
+        for table, rows in tables.items():
+            replace_rows(snapshot, table, self.as_of, rows, hotel_id=self.only_hotels)
+
+    def rows(self) -> pd.DataFrame:
+        bids = self.sheet.bids
+        return bids.assign(as_of=self.as_of.isoformat())[["as_of", *bids.columns]]
+
+    def counts(self) -> dict[str, dict[str, int]]:
+        suggested, current = self.sheet.bids.suggested_bid, self.sheet.bids.current_bid
+        moves = {
+            "raised": suggested > current,
+            "lowered": suggested < current,
+            "held": suggested == current,
+            "new": suggested.notna() & current.isna(),
+            "without advice": suggested.isna(),
+        }
+        statuses = self.sheet.plans.status.value_counts()
+        dropped = self.sheet.dropped_rows.drop(columns=CAMPAIGN).sum()
+        return {
+            "campaigns": {str(status): int(count) for status, count in statuses.items()},
+            "bids": {move: int(rows.sum()) for move, rows in moves.items()},
+            "dropped_rows": {str(rule): int(count) for rule, count in dropped.items()},
+        }
+
+
+def suggest_bids(
+    database: Database,
+    request: Request,
+    strategy: Strategy | None = None,
+    progress: Progress = no_progress,
+) -> Night:
+    settings = database.settings
+    strategy = strategy or settings.bidding.strategy
+    with database.reading() as snapshot:
+        hotels = covered_hotels(snapshot, request, settings)
+        latest = latest_date(snapshot, "campaign_plans")
+    why_unpublished = request.why_unpublished(strategy, settings.bidding.strategy, latest)
+
+    def decide(snapshot: Snapshot) -> Night:
+        planner = partial(plan_by_theses, snapshot, settings, strategy)
+        sheets: list[BidSheet] = []
+        for batch in batches(hotels):
+            progress("Planning hotels", hotels.index(batch[0]), len(hotels))
+            portfolio = read_hotels(snapshot, batch, settings.data.calendar(request.as_of))
+            sheets += plan_campaigns(portfolio, planner)
+        only = hotels if request.hotels else []
+        return Night(request.as_of, strategy, only, BidSheet.joined(sheets), why_unpublished)
+
+    return run_job(database, "suggest-bids", request.as_of, decide, publish=not why_unpublished)

@@ -1,0 +1,1 @@
+"""Solvers that pick one option a row, on plain arrays."""

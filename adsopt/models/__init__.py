@@ -1,0 +1,1 @@
+"""What the evidence says about clicks, cost and revenue at each bid."""

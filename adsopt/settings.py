@@ -1,0 +1,230 @@
+"""Every setting, with its default and its limits. config/adsopt.toml is generated from here."""
+
+import tomllib
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
+
+from adsopt.domain.calendar import Calendar
+from adsopt.domain.names import (
+    COUNTRY_ALIASES,
+    ColdStartMethod,
+    Detector,
+    InputTable,
+    OpeningMethod,
+    Strategy,
+)
+from adsopt.errors import UsageError
+
+MAX_FILE_BYTES = 1_000_000
+
+
+def _country(text: str) -> str:
+    import pycountry
+
+    code = text.strip().upper()
+    code = COUNTRY_ALIASES.get(code, code)
+    if pycountry.countries.get(alpha_2=code) is None:
+        raise ValueError(f"{text!r} is not a two-letter country code")
+    return code
+
+
+AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+Country = Annotated[str, AfterValidator(_country)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_keys_in_any_case(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        tidy = {key.lower().replace("-", "_"): value for key, value in given.items()}
+        if len(tidy) < len(given):
+            raise ValueError("a key is given twice, in two spellings")
+        return tidy
+
+
+class DatabaseSettings(Section):
+    url: SecretStr = SecretStr("sqlite:///adsopt.db")
+    """Used when neither --database nor ADSOPT_DATABASE_URL is given."""
+    connect_seconds: int = Field(default=10, ge=1, le=600)
+    """How long to wait for a connection, or for a busy SQLite file."""
+    query_seconds: int = Field(default=900, ge=1, le=86_400)
+    """How long to wait for MariaDB to answer a query."""
+    retries: int = Field(default=3, ge=0, le=10)
+    """How often to try again after an outage or a deadlock."""
+
+
+class TableSettings(Section):
+    """The table or view that holds each input."""
+
+    hotels: str = Field(default="hotels", min_length=1)
+    constraints: str = Field(default="constraints", min_length=1)
+    bid_limits: str = Field(default="bid_limits", min_length=1)
+    metasearches_countries: str = Field(default="metasearches_countries", min_length=1)
+    bids: str = Field(default="bids", min_length=1)
+    observations: str = Field(default="observations", min_length=1)
+
+
+class DataSettings(Section):
+    delay_days: int = Field(default=2, ge=1, le=14)
+    """A run for day D sees observations up to D minus this: the publishers' delay."""
+    window_days: int = Field(default=60, ge=14, le=366)
+    """The days that teach the click and cost curves."""
+    memory_days: int = Field(default=365, ge=14, le=1100)
+    """The days whose bookings teach value per click. Older ones count for less."""
+    booking_completion: tuple[Annotated[float, Field(gt=0, le=1)], ...] = Field(
+        default=(0.8, 0.85, 0.89, 0.92, 0.94, 0.96, 0.97, 0.98, 0.99), max_length=60
+    )
+    """The share of a day's bookings that is already reported, from the newest day backward."""
+
+    def calendar(self, as_of: date) -> Calendar:
+        return Calendar(as_of, self.delay_days, self.window_days, self.memory_days)
+
+
+class BiddingSettings(Section):
+    strategy: Annotated[Strategy, AnyCase] = "pooled"
+    """pooled, gcb-safe, gcb or adcomb. Any other than this one only prints."""
+    confidence: float = Field(default=0.95, ge=0.5, le=0.9999)
+    """How sure it must be that a campaign keeps its ROI floor, and likewise its budget."""
+    min_step: float = Field(default=0.05, gt=0, lt=1)
+    """How far a campaign's busiest bids may move in a night."""
+    max_step: float = Field(default=0.30, gt=0, lt=1)
+    """How far its quietest bids may move."""
+    weekly_growth: float = Field(default=2.0, ge=1)
+    """pooled: expected spend may grow by this factor in a week."""
+    unproved_growth: float = Field(default=2.0, ge=1)
+    """pooled: until the floor is shown, spend stays under this multiple of the anchor's."""
+    kept_revenue: Share = 0.8
+    """pooled, with goal = roi: the share of the anchor's revenue to keep."""
+
+    @model_validator(mode="after")
+    def _check_steps(self) -> Self:
+        if self.min_step > self.max_step:
+            raise ValueError("min_step is above max_step")
+        return self
+
+
+class ThesesSettings(Section):
+    """For the strategies gcb-safe, gcb and adcomb."""
+
+    aggregation: Annotated[Literal["dynamic", "singleton"], AnyCase] = "dynamic"
+    """dynamic lets a country's devices share their data; singleton does not."""
+    bound: Annotated[Literal["quantile", "printed"], AnyCase] = "quantile"
+    """The width of the bounds: the normal quantile of the confidence, or the theses' formula."""
+
+
+class OpeningSettings(Section):
+    method: Annotated[OpeningMethod, AnyCase] = "forecast"
+    """forecast or ranking. Any other than this one only prints."""
+    per_campaign: int = Field(default=3, ge=1, le=250)
+    """How many countries to suggest for a campaign."""
+    excluded_countries: tuple[Country, ...] = ()
+    """Countries never to suggest, such as ["RU", "KP"]."""
+
+
+class ContinentWeights(Section):
+    """For the ranking method: the weight of impressions from outside the hotel's continent."""
+
+    europe: Share = 0.7
+    north_america: Share = 0.7
+    asia: Share = 0.4
+    oceania: Share = 0.4
+    south_america: Share = 0.25
+    africa: Share = 0.25
+    antarctica: Share = 0.0
+
+
+class TrendSettings(Section):
+    detector: Annotated[Detector, AnyCase] = "calibrated"
+    """calibrated, cusum or adwin. Any other than this one only prints."""
+    false_alarms_a_year: float = Field(default=0.25, ge=0.01, le=12)
+    """calibrated: how many false alarms a steady series may raise in a year."""
+    cusum_days: int = Field(default=15, ge=1, le=90)
+    """cusum: the days that set the usual level (m)."""
+    cusum_threshold: float = Field(default=4.0, gt=0)
+    """cusum: the excess that raises an alarm, as a multiple of the usual level (alpha)."""
+    cusum_slack: float = Field(default=1 / 3, ge=0)
+    """cusum: the share of the usual level by which a day may differ unnoticed (beta)."""
+    adwin_threshold: float = Field(default=0.85, gt=0)
+    """adwin: the gap between two means that raises an alarm, as a share of the first (eta)."""
+
+
+class ColdStartSettings(Section):
+    method: Annotated[ColdStartMethod, AnyCase] = "pooled"
+    """pooled or combine. Any other than this one only prints."""
+
+
+class FileSettings(Section):
+    columns: dict[Annotated[InputTable, AnyCase], dict[str, str]] = {}
+    """For import: by table, a publisher's header and the column that it fills, such as
+    { observations = { "Property" = "hotel_id", "Spend" = "cost" } }."""
+
+
+class Settings(Section):
+    database: DatabaseSettings = DatabaseSettings()
+    tables: TableSettings = TableSettings()
+    data: DataSettings = DataSettings()
+    bidding: BiddingSettings = BiddingSettings()
+    theses: ThesesSettings = ThesesSettings()
+    openings: OpeningSettings = OpeningSettings()
+    continent_weights: ContinentWeights = ContinentWeights()
+    trends: TrendSettings = TrendSettings()
+    coldstart: ColdStartSettings = ColdStartSettings()
+    files: FileSettings = FileSettings()
+
+    def without_secrets(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude={"database": {"url"}})
+
+
+def load_settings(path: Path | None) -> Settings:
+    """Read a TOML file, and report all its mistakes together."""
+    if path is None:
+        return Settings()
+    try:
+        return Settings.model_validate(_read_toml(path))
+    except ValidationError as error:
+        mistakes = "".join(f"\n  {_describe(dict(mistake))}" for mistake in error.errors())
+        raise UsageError(f"Correct the settings in {path}:{mistakes}") from None
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+        if len(content) > MAX_FILE_BYTES:
+            raise UsageError(f"{path} is over {MAX_FILE_BYTES:,} bytes: is it the settings file?")
+        return tomllib.loads(content.decode("utf-8-sig"))
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}. Check --config.") from None
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path} is not valid TOML: {error}. Correct that line.") from None
+
+
+def _describe(mistake: dict[str, Any]) -> str:
+    """Never quotes the value, which may be a password."""
+    where = ".".join(str(part) for part in mistake["loc"])
+    if mistake["type"] == "extra_forbidden":
+        return f"{where}: no such setting; config/adsopt.toml lists them all"
+    if mistake["type"] == "model_type":
+        return f"{where}: this is a section; write [{where}] on a line above its settings"
+    return f"{where}: {mistake['msg'].removeprefix('Value error, ')}"

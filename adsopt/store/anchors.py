@@ -1,0 +1,75 @@
+"""Tell the bids that people chose from those that adsopt suggested."""
+
+from collections.abc import Collection
+from datetime import date, timedelta
+
+import numpy as np
+import pandas as pd
+import sqlalchemy as sa
+
+from adsopt.domain.names import SUBCAMPAIGN
+from adsopt.store.dated import newest_rows
+from adsopt.store.snapshot import Snapshot
+from adsopt.store.tables.bids import bid_anchors, bid_suggestions, campaign_plans
+
+RECENT_DAYS = 14  # advice that is applied later than this counts as a person's choice
+PLATFORM_ROUNDING = 0.005  # half a percent of the bid, besides half a bid_step
+
+
+def with_current_bids(snapshot: Snapshot, subs: pd.DataFrame, as_of: date) -> pd.DataFrame:
+    """Add current_bid: the bid in force, unless that is this very date's advice."""
+    hotels = set(subs.index.get_level_values("hotel_id"))
+    tonight = _suggestions(snapshot, hotels, bid_suggestions.c.as_of == as_of).reindex(subs.index)
+    # An earlier rerun may have replaced the applied advice, but it kept what it found in force.
+    applied = _is_among(
+        subs.bid_in_force, subs.bid_step, tonight[["suggested_bid", "bid_in_force"]]
+    )
+    return subs.assign(current_bid=tonight.current_bid.where(applied, subs.bid_in_force))
+
+
+def with_anchors(snapshot: Snapshot, subs: pd.DataFrame, as_of: date) -> pd.DataFrame:
+    """Add anchor_bid and anchor_is_new. Only earlier dates count, so that a rerun agrees."""
+    hotels = set(subs.index.get_level_values("hotel_id"))
+    stored = _stored_anchors(snapshot, hotels, as_of).reindex(subs.index)
+    doubted = subs.current_bid.notna() & stored.notna() & (subs.current_bid != stored)
+    # Last night's rows settle nearly every bid, and spare reading the fortnight's.
+    recent = bid_suggestions.c.as_of.between(as_of - timedelta(RECENT_DAYS), as_of - timedelta(1))
+    for nights in (bid_suggestions.c.as_of == _last_night(as_of), recent):
+        asked = subs[doubted]
+        past = _suggestions(snapshot, set(asked.index.get_level_values("hotel_id")), nights)
+        past = past.join(asked[["current_bid", "bid_step"]], how="inner", rsuffix="_now")
+        known = _is_among(
+            past.current_bid_now, past.bid_step, past[["suggested_bid", "current_bid"]]
+        )
+        doubted &= ~subs.index.isin(past.index[known])
+    is_new = doubted | (stored.isna() & subs.current_bid.notna())
+    return subs.assign(anchor_bid=subs.current_bid.where(is_new, stored), anchor_is_new=is_new)
+
+
+def _is_among(
+    bid: "pd.Series[float]", step: "pd.Series[float]", others: pd.DataFrame
+) -> "pd.Series[bool]":
+    gaps = np.abs(others.to_numpy() - bid.to_numpy()[:, None])
+    rounding = (step / 2 + PLATFORM_ROUNDING * bid).to_numpy()
+    return pd.Series((gaps <= rounding[:, None]).any(axis=1), index=bid.index)
+
+
+def _suggestions(
+    snapshot: Snapshot, hotels: Collection[str], nights: sa.ColumnElement[bool]
+) -> pd.DataFrame:
+    c = bid_suggestions.c
+    query = sa.select(*c[tuple(SUBCAMPAIGN)], c.current_bid, c.suggested_bid, c.bid_in_force)
+    found = snapshot.frame(query.where(nights, c.hotel_id.in_(sorted(hotels))))
+    return found.set_index(SUBCAMPAIGN)
+
+
+def _last_night(as_of: date) -> sa.ScalarSelect[date]:
+    earlier = campaign_plans.c.as_of < as_of
+    return sa.select(sa.func.max(campaign_plans.c.as_of)).where(earlier).scalar_subquery()
+
+
+def _stored_anchors(snapshot: Snapshot, hotels: Collection[str], as_of: date) -> "pd.Series[float]":
+    c = bid_anchors.c
+    query = sa.select(*c[tuple(SUBCAMPAIGN)], c.as_of.label("date"), c.bid)
+    earlier = query.where(c.hotel_id.in_(sorted(hotels)), c.as_of < as_of)
+    return newest_rows(snapshot.frame(earlier, dates=["date"]), SUBCAMPAIGN, "bid").bid

@@ -1,0 +1,125 @@
+"""Read the active campaigns, and name what is wrong with any that cannot be planned."""
+
+from collections.abc import Collection
+from datetime import date
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import sqlalchemy as sa
+
+from adsopt.domain.calendar import Calendar
+from adsopt.domain.columns import Flags, Texts
+from adsopt.domain.money import default_bid_step
+from adsopt.domain.names import CAMPAIGN
+from adsopt.domain.portfolio import Campaigns
+from adsopt.store.cleaning import LARGEST, up_to
+from adsopt.store.snapshot import Snapshot, as_dates
+
+DATES = ["start_date", "end_date"]
+
+
+def active_hotels(snapshot: Snapshot) -> list[str]:
+    return sorted(set(_active_constraints(snapshot, None).hotel_id))
+
+
+def read_hotels(snapshot: Snapshot, hotels: Collection[str] | None = None) -> pd.DataFrame:
+    """By hotel_id: hotel_name, hotel_country, currency, average_booking_value."""
+    c = snapshot.rows("hotels", hotels).c
+    query = sa.select(
+        c.hotel_id,
+        c.name.label("hotel_name"),
+        c.country.label("hotel_country"),
+        c.currency,
+        c.average_booking_value,
+    )
+    found = snapshot.frame(query, texts=["hotel_name", "currency"])
+    value = found.average_booking_value
+    found = found.assign(
+        currency=found.currency.str.upper(),
+        average_booking_value=value.where((value > 0) & (value < LARGEST)),
+    )
+    return found.sort_values(list(found.columns)).drop_duplicates("hotel_id").set_index("hotel_id")
+
+
+def read_campaigns(snapshot: Snapshot, hotels: Collection[str], calendar: Calendar) -> Campaigns:
+    limits = _active_constraints(snapshot, hotels).drop_duplicates()
+    limits["fault"] = _faults(limits)
+    found = limits.drop_duplicates(CAMPAIGN).join(read_hotels(snapshot, hotels), on="hotel_id")
+    found = found.fillna({"hotel_name": "", "hotel_country": "", "currency": ""})
+    usual_steps = list(map(default_bid_step, found.currency, found.bid_unit))
+    found = found.assign(
+        bid_step=np.where(found.bid_step > 0, found.bid_step, usual_steps),
+        goal=found.goal.replace("", "revenue"),
+        start_date=as_dates(found.start_date.to_numpy()),
+        end_date=as_dates(found.end_date.to_numpy()),
+    )
+    return Campaigns.from_frame(_with_billed_spend(snapshot, found, calendar))
+
+
+def _active_constraints(snapshot: Snapshot, hotels: Collection[str] | None) -> pd.DataFrame:
+    rows = snapshot.rows("constraints", hotels)
+    found = snapshot.frame(sa.select(rows), texts=["bid_unit", "goal", *DATES])
+    found = found.assign(bid_unit=found.bid_unit.str.lower(), goal=found.goal.str.lower())
+    return found[found.active != 0].sort_values(CAMPAIGN)
+
+
+def _faults(limits: pd.DataFrame) -> Texts:
+    def column(name: str) -> Any:
+        return limits[name].to_numpy()
+
+    start, end = (as_dates(column(name)) for name in DATES)
+    checks: dict[str, Flags] = {
+        "it has several rows that disagree": limits.duplicated(CAMPAIGN, keep=False).to_numpy(),
+        **{
+            f"{name} is not a number of 0 or more": ~(column(name) >= 0)
+            for name in ("min_roi", "daily_budget", "min_bid", "max_bid")
+        },
+        **{
+            f"{name} is not a number of 0 or more": column(name) < 0
+            for name in ("monthly_budget", "total_budget", "bid_step")
+        },
+        **{
+            f"{name} is infinite": column(name) > LARGEST
+            for name in ("min_roi", "min_bid", "bid_step")
+        },
+        "min_bid is above max_bid": column("min_bid") > column("max_bid"),
+        "active is neither 1 nor 0": column("active") < 0,
+        "bid_unit is neither money nor percent": ~np.isin(
+            column("bid_unit"), ["", "money", "percent"]
+        ),
+        "goal is neither revenue nor roi": ~np.isin(column("goal"), ["", "revenue", "roi"]),
+        "start_date is not a date like 2026-03-01": np.isnat(start) & (column("start_date") != ""),
+        "end_date is not a date like 2026-03-01": np.isnat(end) & (column("end_date") != ""),
+        "end_date is before start_date": end < start,
+    }
+    messages = [f"In the constraints, {problem}. Correct that row." for problem in checks]
+    return np.select(list(checks.values()), messages, "").astype(object)
+
+
+def _with_billed_spend(snapshot: Snapshot, found: pd.DataFrame, calendar: Calendar) -> pd.DataFrame:
+    """Every billed row counts against a budget, even one too odd to learn from."""
+    month_start = pd.Timestamp(calendar.as_of.replace(day=1))
+    start = found.start_date.fillna(pd.Timestamp(date(1970, 1, 1)))
+    firsts = {
+        "billed_this_month": start.mask(start < month_start, month_start),
+        "billed_in_total": start,
+    }
+    for (name, first), budget in zip(
+        firsts.items(), ["monthly_budget", "total_budget"], strict=True
+    ):
+        paced = found[CAMPAIGN].assign(first=first)[found[budget].notna()]
+        billed = _billed_since(snapshot, paced, calendar.last_day)
+        found = found.join(billed.rename(name), on=CAMPAIGN).fillna({name: 0.0})
+    return found
+
+
+def _billed_since(snapshot: Snapshot, paced: pd.DataFrame, last: date) -> "pd.Series[float]":
+    rows = snapshot.rows("observations", set(paced.hotel_id))
+    key = [rows.c.hotel_id, rows.c.date, rows.c.metasearch]
+    first = min(paced["first"], default=last).strftime("%Y-%m-%d")
+    query = sa.select(*key, sa.func.sum(rows.c.cost).label("cost")).group_by(*key)
+    billed = query.where(rows.c.date >= first, up_to(rows.c.date, last))
+    days = snapshot.frame(billed.where(rows.c.cost.between(0, LARGEST)), dates=["date"])
+    days = days.merge(paced, on=CAMPAIGN)
+    return days[days.date >= days["first"]].groupby(CAMPAIGN).cost.sum().round(6)

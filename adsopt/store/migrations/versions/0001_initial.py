@@ -1,0 +1,146 @@
+"""adsopt's own tables. MariaDB commits each one apart, so an interrupted run must be repeatable."""
+
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+MARIADB: dict[str, Any] = {
+    "mysql_engine": "InnoDB",
+    "mysql_charset": "utf8mb4",
+    "mysql_collate": "utf8mb4_bin",
+}
+
+
+def upgrade() -> None:
+    op.create_table(
+        "bid_anchors",
+        sa.Column("hotel_id", sa.String(128), nullable=False),
+        sa.Column("metasearch", sa.String(32), nullable=False),
+        sa.Column("user_country", sa.String(8), nullable=False),
+        sa.Column("device", sa.String(16), nullable=False),
+        sa.Column("as_of", sa.Date(), nullable=False),
+        sa.Column("bid", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("hotel_id", "metasearch", "user_country", "device", "as_of"),
+        if_not_exists=True,
+        **MARIADB,
+    )
+    op.create_table(
+        "bid_suggestions",
+        sa.Column("as_of", sa.Date(), nullable=False),
+        sa.Column("hotel_id", sa.String(128), nullable=False),
+        sa.Column("metasearch", sa.String(32), nullable=False),
+        sa.Column("user_country", sa.String(8), nullable=False),
+        sa.Column("device", sa.String(16), nullable=False),
+        sa.Column("current_bid", sa.Double()),
+        sa.Column("suggested_bid", sa.Double()),
+        sa.Column("base_bid", sa.Double()),
+        sa.Column("device_multiplier", sa.Double()),
+        sa.Column("suggested_budget", sa.Double()),
+        sa.Column("expected_clicks", sa.Double()),
+        sa.Column("expected_cost", sa.Double()),
+        sa.Column("expected_revenue", sa.Double()),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("bid_in_force", sa.Double()),
+        sa.PrimaryKeyConstraint("as_of", "hotel_id", "metasearch", "user_country", "device"),
+        if_not_exists=True,
+        **MARIADB,
+    )
+    op.create_table(
+        "campaign_plans",
+        sa.Column("as_of", sa.Date(), nullable=False),
+        sa.Column("hotel_id", sa.String(128), nullable=False),
+        sa.Column("metasearch", sa.String(32), nullable=False),
+        sa.Column("strategy", sa.String(16), nullable=False),
+        sa.Column("status", sa.String(16), nullable=False),
+        sa.Column("expected_cost", sa.Double()),
+        sa.Column("expected_revenue", sa.Double()),
+        sa.Column("roi_low", sa.Double()),
+        sa.Column("roi_high", sa.Double()),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("currency", sa.String(8)),
+        sa.Column("current_cost", sa.Double()),
+        sa.Column("current_revenue", sa.Double()),
+        sa.Column("min_roi", sa.Double()),
+        sa.Column("budget", sa.Double()),
+        sa.PrimaryKeyConstraint("as_of", "hotel_id", "metasearch"),
+        if_not_exists=True,
+        **MARIADB,
+    )
+    op.create_index(
+        "campaign_plans_by_hotel", "campaign_plans", ["hotel_id", "as_of"], if_not_exists=True
+    )
+    op.create_table(
+        "coldstart_priors",
+        sa.Column("as_of", sa.Date(), nullable=False),
+        sa.Column("hotel_id", sa.String(128), nullable=False),
+        sa.Column("metasearch", sa.String(32), nullable=False),
+        sa.Column("user_country", sa.String(8), nullable=False),
+        sa.Column("device", sa.String(16), nullable=False),
+        sa.Column("bid", sa.Double(), nullable=False),
+        sa.Column("clicks", sa.Double()),
+        sa.Column("clicks_low", sa.Double()),
+        sa.Column("clicks_high", sa.Double()),
+        sa.Column("cost", sa.Double()),
+        sa.Column("is_starting_bid", sa.Boolean(), nullable=False),
+        sa.Column("method", sa.String(16), nullable=False),
+        sa.Column("length_scale", sa.Double()),
+        sa.Column("variance", sa.Double()),
+        sa.PrimaryKeyConstraint("as_of", "hotel_id", "metasearch", "user_country", "device", "bid"),
+        if_not_exists=True,
+        **MARIADB,
+    )
+    op.create_table(
+        "country_trends",
+        sa.Column("hotel_country", sa.String(8), nullable=False),
+        sa.Column("user_country", sa.String(8), nullable=False),
+        sa.Column("detected_on", sa.Date(), nullable=False),
+        sa.Column("direction", sa.Integer(), nullable=False),
+        sa.Column("detector", sa.String(16), nullable=False),
+        sa.Column("started_on", sa.Date()),
+        sa.Column("factor", sa.Double()),
+        sa.PrimaryKeyConstraint("hotel_country", "user_country", "detected_on"),
+        if_not_exists=True,
+        **MARIADB,
+    )
+    op.create_table(
+        "market_priors",
+        sa.Column("as_of", sa.Date(), nullable=False),
+        sa.Column("basis", sa.JSON(), nullable=False),
+        sa.Column("prior", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("as_of"),
+        if_not_exists=True,
+        **MARIADB,
+    )
+    op.create_table(
+        "opportunity_suggestions",
+        sa.Column("as_of", sa.Date(), nullable=False),
+        sa.Column("hotel_id", sa.String(128), nullable=False),
+        sa.Column("metasearch", sa.String(32), nullable=False),
+        sa.Column("user_country", sa.String(8), nullable=False),
+        sa.Column("priority", sa.Integer(), nullable=False),
+        sa.Column("score", sa.Double()),
+        sa.Column("trend", sa.Integer()),
+        sa.PrimaryKeyConstraint("as_of", "hotel_id", "metasearch", "user_country"),
+        if_not_exists=True,
+        **MARIADB,
+    )
+    op.create_table(
+        "runs",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("command", sa.String(32), nullable=False),
+        sa.Column("as_of", sa.Date()),
+        sa.Column("start", sa.DateTime(), nullable=False),
+        sa.Column("end", sa.DateTime()),
+        sa.Column("outcome", sa.String(16), nullable=False),
+        sa.Column("counts", sa.JSON()),
+        sa.Column("version", sa.String(32), nullable=False),
+        sa.Column("settings", sa.JSON(), nullable=False),
+        sa.Column("message", sa.Text()),
+        sa.PrimaryKeyConstraint("id"),
+        if_not_exists=True,
+        **MARIADB,
+    )

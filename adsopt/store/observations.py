@@ -1,0 +1,114 @@
+"""The three sums of observations that a night needs. Rows are cleaned and merged in SQL."""
+
+import math
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import pandas as pd
+import sqlalchemy as sa
+
+from adsopt.domain.calendar import Calendar
+from adsopt.domain.columns import Ints
+from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN
+from adsopt.store.cleaning import Expression, broken_rule, during, is_clean, observed_bid
+from adsopt.store.snapshot import Snapshot
+
+# Thirty levels to a power of ten, so that restating a currency moves no bid across an edge.
+LEVELS_A_LOG_UNIT = 30 / math.log(10)
+TRAFFIC = ["eligible_impressions", "impressions", "clicks", "cost"]
+BOOKINGS = ["conversions", "conversion_value"]
+
+
+def sums_by_day(snapshot: Snapshot, hotels: Collection[str], calendar: Calendar) -> pd.DataFrame:
+    """The window's clean rows, by campaign and date."""
+    rows = snapshot.rows("observations", hotels)
+    key = [rows.c.hotel_id, rows.c.date, rows.c.metasearch]  # the index's order
+    query = (
+        sa.select(*key, sa.func.count().label("rows"), *sums(rows, TRAFFIC + BOOKINGS))
+        .where(in_window(rows, calendar), is_clean(rows, rows.c.bid_device))
+        .group_by(*key)
+    )
+    return snapshot.frame(query, dates=["date"])
+
+
+def sums_by_bid_level(
+    snapshot: Snapshot, hotels: Collection[str], calendar: Calendar, bad_days: pd.DataFrame
+) -> pd.DataFrame:
+    """The window by sub-campaign, period and bid level, and apart by the rule that rows break."""
+    rows = snapshot.rows("observations", hotels)
+    bid = observed_bid(snapshot, rows)
+    cell = [
+        *(rows.c[name] for name in SUBCAMPAIGN),
+        _period(rows, calendar, calendar.window_edges, 0).label("period"),
+        sa.func.round(sa.func.ln(sa.func.nullif(bid, 0)) * LEVELS_A_LOG_UNIT).label("level"),
+        broken_rule(rows, bid).label("broken_rule"),
+    ]
+    query = (
+        sa.select(
+            *cell,
+            sa.func.avg(bid).label("mean_bid"),
+            sa.func.count().label("rows"),
+            sa.func.count(rows.c.eligible_impressions).label("rows_with_eligible"),
+            sa.func.count(rows.c.date.distinct()).label("days"),
+            *sums(rows, TRAFFIC + BOOKINGS),
+            _unvalued_conversions(rows),
+        )
+        .where(in_window(rows, calendar), *outside(rows, bad_days))
+        .group_by(*cell)
+    )
+    return snapshot.frame(query)
+
+
+def sums_of_older_bookings(
+    snapshot: Snapshot, hotels: Collection[str], calendar: Calendar
+) -> pd.DataFrame:
+    """Clicks and bookings from before the window, by sub-campaign and period."""
+    rows = snapshot.rows("observations", hotels)
+    first_period = len(calendar.window_edges) - 1
+    period = _period(rows, calendar, calendar.memory_edges, first_period).label("period")
+    cell = [*(rows.c[name] for name in SUBCAMPAIGN), period]
+    first, last = calendar.day(calendar.memory_days - 1), calendar.day(calendar.window_days)
+    query = (
+        sa.select(*cell, *sums(rows, ["clicks", "cost", *BOOKINGS]), _unvalued_conversions(rows))
+        .where(during(rows.c.date, first, last), (rows.c.clicks > 0) | (rows.c.conversions > 0))
+        .where(is_clean(rows, rows.c.bid_device))
+        .group_by(*cell)
+    )
+    return snapshot.frame(query)
+
+
+def has_observations(snapshot: Snapshot, hotels: Collection[str], calendar: Calendar) -> bool:
+    rows = snapshot.rows("observations", hotels)
+    found = sa.select(rows.c.hotel_id).where(in_window(rows, calendar)).limit(1)
+    return snapshot.connection.scalar(found) is not None
+
+
+def in_window(rows: sa.FromClause, calendar: Calendar) -> Expression:
+    return during(rows.c.date, calendar.first_day, calendar.last_day)
+
+
+def outside(rows: sa.FromClause, bad_days: pd.DataFrame) -> list[Expression]:
+    """The condition, if one is needed, that leaves out these (hotel_id, metasearch, date)."""
+    if bad_days.empty:
+        return []
+    day = sa.func.substr(rows.c.date, 1, 10, type_=sa.String)
+    hotel, metasearch = (sa.func.trim(rows.c[name], type_=sa.String) for name in CAMPAIGN)
+    key = day + sa.func.lower(metasearch, type_=sa.String) + "/" + hotel
+    bad = [f"{day:%Y-%m-%d}{site}/{hotel}" for hotel, site, day in bad_days.to_numpy()]
+    return [key.not_in(sa.bindparam(None, bad, expanding=True, literal_execute=True))]
+
+
+def sums(rows: sa.FromClause, columns: Sequence[str]) -> list[sa.Label[Any]]:
+    # Adding 0.0 sums as reals, which no absurd count can overflow.
+    return [sa.func.sum(rows.c[name] + sa.literal_column("0e0")).label(name) for name in columns]
+
+
+def _unvalued_conversions(rows: sa.FromClause) -> sa.Label[Any]:
+    unvalued = sa.case((rows.c.conversion_value.is_(None), rows.c.conversions))
+    return sa.func.sum(unvalued).label("unvalued_conversions")
+
+
+def _period(rows: sa.FromClause, calendar: Calendar, edges: Ints, first: int) -> Expression:
+    oldest_days = [calendar.day(edge - 1).isoformat() for edge in edges[1:]]
+    cases = [(rows.c.date >= day, period) for period, day in enumerate(oldest_days)]
+    return sa.case(*cases[min(first, len(cases) - 1) :])

@@ -1,0 +1,130 @@
+"""The inputs as one transaction sees them, with every key in its one true spelling."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import sqlalchemy as sa
+
+from adsopt.domain.columns import Floats, Texts
+from adsopt.domain.names import COUNTRY_ALIASES, DEVICES, OTHER_DEVICE, InputTable
+from adsopt.errors import AdsoptError
+from adsopt.settings import TableSettings
+from adsopt.store.tables.inputs import REQUIRED, input_tables
+
+UNREADABLE = -np.inf  # stands for text in a number column, so that every range check refuses it
+
+
+class Snapshot:
+    def __init__(self, connection: sa.Connection, names: TableSettings) -> None:
+        self.connection = connection
+        self.tables = input_tables(names)
+        self._columns: dict[InputTable, list[str]] = {}
+        self._spellings: dict[InputTable, list[Any]] = {}
+
+    def columns(self, table: InputTable) -> list[str]:
+        """Those of the contract's columns that the table or view really has."""
+        if table not in self._columns:
+            name = self.tables[table].name
+            no_rows = sa.select(sa.text("*")).select_from(sa.table(name)).limit(0)
+            found = set(map(str.lower, self.connection.execute(no_rows).keys()))
+            if missing := [column for column in REQUIRED[table] if column not in found]:
+                raise AdsoptError(
+                    f"The table {name} lacks these columns: {', '.join(missing)}. Add them, or "
+                    "read it through a view that has them."
+                )
+            self._columns[table] = [c.name for c in self.tables[table].c if c.name in found]
+        return self._columns[table]
+
+    def rows(self, table: InputTable, hotels: Collection[str] | None = None) -> sa.Subquery:
+        """An input with all the contract's columns, untyped; those that it lacks are NULL."""
+        present = self.columns(table)
+        source = sa.table(self.tables[table].name, *map(sa.column, present))
+        absent = [sa.null().label(c.name) for c in self.tables[table].c if c.name not in present]
+        query = sa.select(source, *absent)
+        if hotels is not None:
+            query = query.where(source.c.hotel_id.in_(self.spellings(table, hotels)))
+        return query.subquery()
+
+    def spellings(self, table: InputTable, hotels: Collection[str]) -> list[Any]:
+        """The ids of these hotels as the table holds them, so that its index can find them."""
+        wanted = set(hotels)
+        return [stored for stored in self.stored_hotels(table) if self.hotel(stored) in wanted]
+
+    def stored_hotels(self, table: InputTable) -> list[Any]:
+        if table not in self._spellings:
+            distinct = sa.select(self.rows(table).c.hotel_id).distinct()
+            self._spellings[table] = list(self.connection.scalars(distinct))
+        return self._spellings[table]
+
+    def hotel(self, stored: Any) -> str:
+        """An id as the constraints spell it. Case matters only where it tells two hotels apart."""
+        spelling = _text(stored)
+        alike = self._hotels_by_lower_case.get(spelling.lower(), set())
+        return next(iter(alike)) if len(alike) == 1 else spelling
+
+    @cached_property
+    def _hotels_by_lower_case(self) -> dict[str, set[str]]:
+        hotels: dict[str, set[str]] = {}
+        for spelling in map(_text, self.stored_hotels("constraints")):
+            hotels.setdefault(spelling.lower(), set()).add(spelling)
+        return hotels
+
+    def frame(
+        self, query: sa.Executable, *, texts: Sequence[str] = (), dates: Sequence[str] = ()
+    ) -> pd.DataFrame:
+        """Run a query. Key columns are tidied; any not named as text or date is a number."""
+        readers: dict[str, Callable[[Texts], Any]] = {
+            "hotel_id": _each(self.hotel),
+            "metasearch": _each(lambda name: _text(name).lower()),
+            "user_country": _each(_country),
+            "hotel_country": _each(_country),
+            "device": _each(_device),
+            **dict.fromkeys(texts, _each(_text)),
+            **dict.fromkeys(dates, as_dates),
+        }
+        result = self.connection.execute(query)
+        names = list(result.keys())
+        cells = pd.DataFrame(result.tuples().all(), columns=names, dtype=object)
+        read = {name: readers.get(name, _numbers)(cells[name].to_numpy()) for name in names}
+        return pd.DataFrame(
+            {name: pd.Series(values, dtype=values.dtype) for name, values in read.items()}
+        )
+
+
+def as_dates(values: Texts) -> Texts:
+    """Days, from dates or ISO text, with any time of day cut off. NaT where unreadable."""
+    days = _each(lambda value: _text(value)[:10])(values)
+    return pd.to_datetime(days, format="%Y-%m-%d", errors="coerce").to_numpy("datetime64[s]")
+
+
+def _each(tidy: Callable[[Any], str]) -> Callable[[Texts], Texts]:
+    def tidy_all(values: Texts) -> Texts:
+        codes, distinct = pd.factorize(values)
+        return np.array([*map(tidy, distinct), tidy(None)], dtype=object)[codes]
+
+    return tidy_all
+
+
+def _text(value: Any) -> str:
+    return "" if value is None else str(value).strip()
+
+
+def _country(value: Any) -> str:
+    code = _text(value).upper()
+    return COUNTRY_ALIASES.get(code, code)
+
+
+def _device(value: Any) -> str:
+    device = _text(value).lower()
+    return device if device in DEVICES else OTHER_DEVICE
+
+
+def _numbers(values: Texts) -> Floats:
+    try:
+        return values.astype(float)
+    except (TypeError, ValueError):
+        numbers = pd.to_numeric(values, errors="coerce").astype(float)
+        return np.where(np.isnan(numbers) & (_each(_text)(values) != ""), UNREADABLE, numbers)

@@ -1,0 +1,90 @@
+"""The input tables. The platform owns them, so no migration ever touches one."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from adsopt.domain.names import CAMPAIGN, COUNTRY, SUBCAMPAIGN, InputTable
+from adsopt.settings import TableSettings
+from adsopt.store.tables.columns import MARIADB, WIDTHS, keys, numbers
+
+MEASURES = ["impressions", "clicks", "cost", "conversions"]
+REQUIRED: dict[InputTable, list[str]] = {
+    "hotels": ["hotel_id", "country"],
+    "constraints": [*CAMPAIGN, "min_roi", "daily_budget", "min_bid", "max_bid"],
+    "bid_limits": [*SUBCAMPAIGN, "min_bid", "max_bid"],
+    "metasearches_countries": ["date", *COUNTRY, "is_open"],
+    "bids": ["date", *SUBCAMPAIGN, "bid"],
+    "observations": ["date", *SUBCAMPAIGN, *MEASURES],
+}
+
+
+def input_tables(names: TableSettings) -> dict[InputTable, sa.Table]:
+    """Each input as init-db creates it, under the name that the settings give it."""
+    columns: dict[InputTable, list[Any]] = {
+        "hotels": [
+            *keys("hotel_id"),
+            sa.Column("country", sa.String(WIDTHS["hotel_country"])),
+            sa.Column("name", sa.String(255)),
+            sa.Column("currency", sa.String(8)),
+            *numbers("average_booking_value"),
+        ],
+        "constraints": [
+            *keys(*CAMPAIGN),
+            *numbers("min_roi", "daily_budget", "min_bid", "max_bid"),
+            *numbers("monthly_budget", "total_budget"),
+            sa.Column("start_date", sa.Date),
+            sa.Column("end_date", sa.Date),
+            sa.Column("bid_unit", sa.String(16)),
+            *numbers("bid_step"),
+            sa.Column("goal", sa.String(16), server_default="revenue"),
+            sa.Column("active", sa.Boolean, server_default=sa.true()),
+        ],
+        "bid_limits": [
+            *keys(*SUBCAMPAIGN),
+            *numbers("min_bid", "max_bid", "min_budget", "max_budget"),
+        ],
+        "metasearches_countries": [
+            *keys(*COUNTRY),
+            sa.Column("date", sa.Date, primary_key=True),
+            sa.Column("is_open", sa.Boolean),
+        ],
+        "bids": [
+            *keys("hotel_id"),
+            *(_key_in_any_case(name) for name in SUBCAMPAIGN[1:]),
+            sa.Column("date", sa.Date, primary_key=True),
+            *numbers("bid"),
+        ],
+        "observations": _observation_columns(names.observations),
+    }
+    return {
+        table: sa.Table(getattr(names, table), sa.MetaData(), *parts, **MARIADB)
+        for table, parts in columns.items()
+    }
+
+
+def _key_in_any_case(name: str) -> sa.Column[Any]:
+    """Observations look their bid up by these columns, however either table spells them."""
+    width = WIDTHS[name]
+    text = sa.String(width, collation="NOCASE").with_variant(
+        sa.String(width, collation="utf8mb4_general_ci"), "mysql"
+    )
+    return sa.Column(name, text, primary_key=True)
+
+
+def _observation_columns(table: str) -> list[Any]:
+    summed = [*MEASURES, "conversion_value", "eligible_impressions", "bid_device"]
+    return [
+        sa.Column("date", sa.Date, nullable=False),
+        *keys(*SUBCAMPAIGN, primary=False),
+        sa.Column("impressions", sa.BigInteger),
+        sa.Column("clicks", sa.BigInteger),
+        *numbers("cost", "conversions", "conversion_value"),
+        sa.Column("eligible_impressions", sa.BigInteger),
+        *numbers("bid", "bid_device"),
+        sa.Column("check_in_day", sa.String(16)),
+        sa.Column("los", sa.Integer),
+        sa.Column("booking_window", sa.Integer),
+        # It holds all that a night sums, so a hotel's window is one run of index pages.
+        sa.Index(f"{table}_by_hotel", "hotel_id", "date", *SUBCAMPAIGN[1:], *summed),
+    ]

@@ -1,0 +1,1 @@
+"""Detectors of shifts in a daily series."""

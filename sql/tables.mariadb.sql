@@ -1,0 +1,191 @@
+-- Written by `make generated`.
+
+CREATE TABLE hotels (
+    hotel_id VARCHAR(128) NOT NULL,
+    country VARCHAR(8),
+    name VARCHAR(255),
+    currency VARCHAR(8),
+    average_booking_value DOUBLE,
+    PRIMARY KEY (hotel_id)
+)ENGINE=InnoDB CHARSET=utf8mb4 COLLATE utf8mb4_bin;
+
+CREATE TABLE constraints (
+    hotel_id VARCHAR(128) NOT NULL,
+    metasearch VARCHAR(32) NOT NULL,
+    min_roi DOUBLE,
+    daily_budget DOUBLE,
+    min_bid DOUBLE,
+    max_bid DOUBLE,
+    monthly_budget DOUBLE,
+    total_budget DOUBLE,
+    start_date DATE,
+    end_date DATE,
+    bid_unit VARCHAR(16),
+    bid_step DOUBLE,
+    goal VARCHAR(16) DEFAULT 'revenue',
+    active BOOL DEFAULT true,
+    PRIMARY KEY (hotel_id, metasearch)
+)ENGINE=InnoDB CHARSET=utf8mb4 COLLATE utf8mb4_bin;
+
+CREATE TABLE bid_limits (
+    hotel_id VARCHAR(128) NOT NULL,
+    metasearch VARCHAR(32) NOT NULL,
+    user_country VARCHAR(8) NOT NULL,
+    device VARCHAR(16) NOT NULL,
+    min_bid DOUBLE,
+    max_bid DOUBLE,
+    min_budget DOUBLE,
+    max_budget DOUBLE,
+    PRIMARY KEY (hotel_id, metasearch, user_country, device)
+)ENGINE=InnoDB CHARSET=utf8mb4 COLLATE utf8mb4_bin;
+
+CREATE TABLE metasearches_countries (
+    hotel_id VARCHAR(128) NOT NULL,
+    metasearch VARCHAR(32) NOT NULL,
+    user_country VARCHAR(8) NOT NULL,
+    date DATE NOT NULL,
+    is_open BOOL,
+    PRIMARY KEY (hotel_id, metasearch, user_country, date)
+)ENGINE=InnoDB CHARSET=utf8mb4 COLLATE utf8mb4_bin;
+
+CREATE TABLE bids (
+    hotel_id VARCHAR(128) NOT NULL,
+    metasearch VARCHAR(32) COLLATE utf8mb4_general_ci NOT NULL,
+    user_country VARCHAR(8) COLLATE utf8mb4_general_ci NOT NULL,
+    device VARCHAR(16) COLLATE utf8mb4_general_ci NOT NULL,
+    date DATE NOT NULL,
+    bid DOUBLE,
+    PRIMARY KEY (hotel_id, metasearch, user_country, device, date)
+)ENGINE=InnoDB CHARSET=utf8mb4 COLLATE utf8mb4_bin;
+
+CREATE TABLE observations (
+    date DATE NOT NULL,
+    hotel_id VARCHAR(128) NOT NULL,
+    metasearch VARCHAR(32) NOT NULL,
+    user_country VARCHAR(8) NOT NULL,
+    device VARCHAR(16) NOT NULL,
+    impressions BIGINT,
+    clicks BIGINT,
+    cost DOUBLE,
+    conversions DOUBLE,
+    conversion_value DOUBLE,
+    eligible_impressions BIGINT,
+    bid DOUBLE,
+    bid_device DOUBLE,
+    check_in_day VARCHAR(16),
+    los INTEGER,
+    booking_window INTEGER
+)ENGINE=InnoDB CHARSET=utf8mb4 COLLATE utf8mb4_bin;
+
+CREATE INDEX observations_by_hotel ON observations (hotel_id, date, metasearch, user_country, device, impressions, clicks, cost, conversions, conversion_value, eligible_impressions, bid_device);
+
+CREATE TABLE bid_anchors (
+    hotel_id VARCHAR(128) NOT NULL,
+    metasearch VARCHAR(32) NOT NULL,
+    user_country VARCHAR(8) NOT NULL,
+    device VARCHAR(16) NOT NULL,
+    as_of DATE NOT NULL,
+    bid DOUBLE NOT NULL,
+    PRIMARY KEY (hotel_id, metasearch, user_country, device, as_of)
+)ENGINE=InnoDB CHARSET=utf8mb4 COLLATE utf8mb4_bin;
+
+CREATE TABLE bid_suggestions (
+    as_of DATE NOT NULL,
+    hotel_id VARCHAR(128) NOT NULL,
+    metasearch VARCHAR(32) NOT NULL,
+    user_country VARCHAR(8) NOT NULL,
+    device VARCHAR(16) NOT NULL,
+    current_bid DOUBLE,
+    suggested_bid DOUBLE,
+    base_bid DOUBLE,
+    device_multiplier DOUBLE,
+    suggested_budget DOUBLE,
+    expected_clicks DOUBLE,
+    expected_cost DOUBLE,
+    expected_revenue DOUBLE,
+    reason TEXT NOT NULL,
+    bid_in_force DOUBLE,
+    PRIMARY KEY (as_of, hotel_id, metasearch, user_country, device)
+)ENGINE=InnoDB CHARSET=utf8mb4 COLLATE utf8mb4_bin;
+
+CREATE TABLE campaign_plans (
+    as_of DATE NOT NULL,
+    hotel_id VARCHAR(128) NOT NULL,
+    metasearch VARCHAR(32) NOT NULL,
+    strategy VARCHAR(16) NOT NULL,
+    status VARCHAR(16) NOT NULL,
+    expected_cost DOUBLE,
+    expected_revenue DOUBLE,
+    roi_low DOUBLE,
+    roi_high DOUBLE,
+    reason TEXT NOT NULL,
+    currency VARCHAR(8),
+    current_cost DOUBLE,
+    current_revenue DOUBLE,
+    min_roi DOUBLE,
+    budget DOUBLE,
+    PRIMARY KEY (as_of, hotel_id, metasearch)
+)ENGINE=InnoDB CHARSET=utf8mb4 COLLATE utf8mb4_bin;
+
+CREATE INDEX campaign_plans_by_hotel ON campaign_plans (hotel_id, as_of);
+
+CREATE TABLE coldstart_priors (
+    as_of DATE NOT NULL,
+    hotel_id VARCHAR(128) NOT NULL,
+    metasearch VARCHAR(32) NOT NULL,
+    user_country VARCHAR(8) NOT NULL,
+    device VARCHAR(16) NOT NULL,
+    bid DOUBLE NOT NULL,
+    clicks DOUBLE,
+    clicks_low DOUBLE,
+    clicks_high DOUBLE,
+    cost DOUBLE,
+    is_starting_bid BOOL NOT NULL,
+    method VARCHAR(16) NOT NULL,
+    length_scale DOUBLE,
+    variance DOUBLE,
+    PRIMARY KEY (as_of, hotel_id, metasearch, user_country, device, bid)
+)ENGINE=InnoDB CHARSET=utf8mb4 COLLATE utf8mb4_bin;
+
+CREATE TABLE country_trends (
+    hotel_country VARCHAR(8) NOT NULL,
+    user_country VARCHAR(8) NOT NULL,
+    detected_on DATE NOT NULL,
+    direction INTEGER NOT NULL,
+    detector VARCHAR(16) NOT NULL,
+    started_on DATE,
+    factor DOUBLE,
+    PRIMARY KEY (hotel_country, user_country, detected_on)
+)ENGINE=InnoDB CHARSET=utf8mb4 COLLATE utf8mb4_bin;
+
+CREATE TABLE market_priors (
+    as_of DATE NOT NULL,
+    basis JSON NOT NULL,
+    prior JSON NOT NULL,
+    PRIMARY KEY (as_of)
+)ENGINE=InnoDB CHARSET=utf8mb4 COLLATE utf8mb4_bin;
+
+CREATE TABLE opportunity_suggestions (
+    as_of DATE NOT NULL,
+    hotel_id VARCHAR(128) NOT NULL,
+    metasearch VARCHAR(32) NOT NULL,
+    user_country VARCHAR(8) NOT NULL,
+    priority INTEGER NOT NULL,
+    score DOUBLE,
+    trend INTEGER,
+    PRIMARY KEY (as_of, hotel_id, metasearch, user_country)
+)ENGINE=InnoDB CHARSET=utf8mb4 COLLATE utf8mb4_bin;
+
+CREATE TABLE runs (
+    id INTEGER NOT NULL AUTO_INCREMENT,
+    command VARCHAR(32) NOT NULL,
+    as_of DATE,
+    start DATETIME NOT NULL,
+    end DATETIME,
+    outcome VARCHAR(16) NOT NULL,
+    counts JSON,
+    version VARCHAR(32) NOT NULL,
+    settings JSON NOT NULL,
+    message TEXT,
+    PRIMARY KEY (id)
+)ENGINE=InnoDB CHARSET=utf8mb4 COLLATE utf8mb4_bin;

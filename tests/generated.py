@@ -1,0 +1,52 @@
+"""The files that `make generated` writes from the code."""
+
+import json
+import textwrap
+from pathlib import Path
+
+import click
+from pydantic import SecretStr
+from sqlalchemy.dialects import mysql, sqlite
+
+from adsopt.cli import main
+from adsopt.settings import Settings
+from adsopt.store.setup import ddl
+
+ROOT = Path(__file__).parent.parent
+NOTICE = "Written by `make generated`."
+
+
+def example_settings():
+    lines = [f"# Every setting, at its default. Keep the ones that you change. {NOTICE}"]
+    for name, section in Settings():
+        lines += ["", f"[{name}]", *comment(type(section).__doc__)]
+        for key, value in section:
+            lines += comment(type(section).model_fields[key].description)
+            plain = value.get_secret_value() if isinstance(value, SecretStr) else value
+            lines.append(f"{key} = {json.dumps(plain)}")
+    return "\n".join(lines) + "\n"
+
+
+def comment(text):
+    return [f"# {line}" for line in textwrap.wrap(" ".join((text or "").split()), 98)]
+
+
+def cli_reference():
+    root = click.Context(main, info_name="adsopt", terminal_width=98, **main.context_settings)
+    contexts = [root] + [
+        click.Context(main.get_command(root, name), root, name) for name in main.list_commands(root)
+    ]
+    parts = [f"## {each.command_path}\n\n```text\n{each.get_help()}\n```\n" for each in contexts]
+    return "\n".join([f"# Commands\n\n{NOTICE}\n", *parts])
+
+
+FILES = {
+    "config/adsopt.toml": example_settings,
+    "docs/commands.md": cli_reference,
+    "sql/tables.sqlite.sql": lambda: f"-- {NOTICE}\n\n{ddl(sqlite.dialect())}",
+    "sql/tables.mariadb.sql": lambda: f"-- {NOTICE}\n\n{ddl(mysql.dialect())}",
+}
+
+if __name__ == "__main__":
+    for name, content in FILES.items():
+        (ROOT / name).write_text(content())

@@ -1,0 +1,13 @@
+import pytest
+
+from adsopt.settings import Settings, load_settings
+from tests.generated import FILES, ROOT
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_generated_file_is_current(name):
+    assert (ROOT / name).read_text() == FILES[name](), "run: make generated"
+
+
+def test_example_settings_are_the_defaults():
+    assert load_settings(ROOT / "config/adsopt.toml") == Settings()
