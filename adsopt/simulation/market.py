@@ -1,0 +1,207 @@
+"""A market whose truth is known: what any bids are expected to earn, and what a day reports."""
+
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from typing import Any, Self
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from adsopt.domain.columns import Columns, Flags, Floats, Ints, Texts, group_sums
+from adsopt.simulation.auctions import Auctions
+from adsopt.simulation.conditions import Conditions
+from adsopt.simulation.geography import USER_COUNTRIES
+from adsopt.simulation.recipe import Recipe
+
+LATE_SHARE = 0.4  # of the bookings, in the late-bookings scenario
+MEAN_DAYS_LATE = 6
+MOST_DAYS_LATE = 28
+
+
+@dataclass(frozen=True)
+class TrueCampaigns(Columns):
+    """Sorted by hotel and metasearch. Money is in the hotel's currency."""
+
+    hotel_id: Texts
+    metasearch: Texts
+    hotel_name: Texts
+    hotel_country: Texts
+    currency: Texts
+    average_booking_value: Floats
+    bid_unit: Texts
+    bid_step: Floats
+    min_bid: Floats
+    max_bid: Floats
+    min_roi: Floats
+    daily_budget: Floats
+    reports_eligible: Flags
+
+
+@dataclass(frozen=True)
+class TrueSubCampaigns(Columns):
+    """Open and closed alike, as they are on a usual day."""
+
+    campaign: Ints
+    country: Ints  # the row in USER_COUNTRIES
+    device: Texts
+    is_open: Flags  # before the first night
+    usual_bid: Floats  # what people bid, or would if the country were open
+    searches: Floats  # eligible impressions a day
+    auction: Ints  # the row in Auctions
+    going_bid: Floats  # the going price of a click, in the bid's unit
+    going_price: Floats  # the same, in money
+    top_click_rate: Floats
+    booking_rate: Floats
+    booking_value: Floats
+
+    @property
+    def user_country(self) -> Texts:
+        return USER_COUNTRIES.index.to_numpy(object)[self.country]
+
+
+@dataclass(frozen=True)
+class Funnel(Columns):
+    """A day's figures, a row a sub-campaign."""
+
+    eligible_impressions: Floats
+    impressions: Floats
+    clicks: Floats
+    cost: Floats
+    conversions: Floats
+    revenue: Floats
+
+
+@dataclass(frozen=True)
+class Reservations(Columns):
+    """A row a booking."""
+
+    sub: Ints
+    value: Floats
+    days_late: Ints  # after the rest of its day was reported
+
+
+@dataclass(frozen=True)
+class Report:
+    """What happened on a day. Eligible impressions are NaN where the publisher gives none."""
+
+    day: int
+    bids: Floats
+    eligible_impressions: Floats
+    impressions: Ints
+    clicks: Ints
+    cost: Floats
+    bookings: Reservations
+
+
+@dataclass(frozen=True)
+class Market:
+    """Bids have a row for each of `subs`. A bid of 0 takes no part, as in a closed country."""
+
+    recipe: Recipe
+    campaigns: TrueCampaigns
+    subs: TrueSubCampaigns
+    auctions: Auctions
+    conditions: Conditions
+
+    def date(self, day: int) -> date:
+        return self.recipe.first_night + timedelta(day)
+
+    def select(self, subs: Flags) -> Self:
+        """The same market with fewer sub-campaigns, such as the open ones, which is quicker."""
+        return replace(self, subs=self.subs.take(subs))
+
+    def total(self, values: NDArray[Any]) -> Floats:
+        """Sum [sub-campaign, ...] into [campaign, ...]."""
+        return group_sums(self.subs.campaign, values, len(self.campaigns))
+
+    def settable(self, bids: Floats) -> Floats:
+        """The nearest bids on the bid_step and within the limits."""
+        step, low, high = (
+            _along(values[self.subs.campaign], bids)
+            for values in (self.campaigns.bid_step, self.campaigns.min_bid, self.campaigns.max_bid)
+        )
+        return np.asarray(np.clip(np.round(bids / step) * step, low, high).round(9))
+
+    def expected(self, day: int, bids: Floats) -> Funnel:
+        """The truth, for bids as [sub-campaign] or [sub-campaign, option]."""
+        subs, conditions, on = self.subs, self.conditions, self.date(day)
+        demand, competition, booking = self._shifted(day)
+        demand *= conditions.demand(day, on)[subs.campaign]
+        competition *= conditions.competition_drift.on(day)[subs.campaign]
+        booking *= conditions.booking_drift.on(day)[subs.campaign]
+        share, prominence, price = self.auctions.at(
+            _along(subs.auction, bids), bids / _along(subs.going_bid * competition, bids)
+        )
+        eligible = _along(subs.searches * demand, bids) * (bids > 0)
+        clicks = eligible * share * prominence * _along(subs.top_click_rate, bids)
+        conversions = clicks * _along(subs.booking_rate * booking, bids)
+        booking_value = subs.booking_value * conditions.room_price(on)[subs.campaign]
+        return Funnel(
+            eligible_impressions=eligible,
+            impressions=eligible * share,
+            clicks=clicks,
+            cost=clicks * price * _along(subs.going_price * competition, bids),
+            conversions=conversions,
+            revenue=conversions * _along(booking_value, bids),
+        )
+
+    def report(self, day: int, bids: Floats) -> Report:
+        """One noisy day around `expected`. The same day and bids always give the same report."""
+        rng = np.random.default_rng([self.recipe.seed, self.date(day).toordinal()])
+        mean, campaign = self.expected(day, bids), self.subs.campaign
+        busyness = _noise(0.12, len(self.campaigns), rng)[campaign] * _noise(0.25, len(bids), rng)
+        eligible = rng.poisson(mean.eligible_impressions * busyness)
+        impressions = _successes(eligible, mean.impressions, mean.eligible_impressions, 60, rng)
+        clicks = _successes(impressions, mean.clicks, mean.impressions, 500, rng)
+        booked = _successes(clicks, mean.conversions, mean.clicks, 400, rng)
+        cost = clicks * _each(mean.cost, mean.clicks) * _noise(0.08, len(bids), rng)
+        sub = np.repeat(np.arange(len(bids)), booked)
+        value = _each(mean.revenue, mean.conversions)[sub] * _noise(0.6, len(sub), rng)
+        return Report(
+            day=day,
+            bids=bids,
+            eligible_impressions=np.where(
+                self.campaigns.reports_eligible[campaign], eligible, np.nan
+            ),
+            impressions=impressions,
+            clicks=clicks,
+            cost=np.maximum(cost.round(2), 0.01 * (clicks > 0)),
+            bookings=Reservations(sub, value.round(2), self._days_late(len(sub), rng)),
+        )
+
+    def _shifted(self, day: int) -> Floats:
+        """Factors on demand, competition and the booking rate, as [factor, sub-campaign]."""
+        factors = np.ones((3, len(USER_COUNTRIES)))
+        for shift in self.recipe.shifts:
+            if day >= shift.day:
+                hit = USER_COUNTRIES.index.isin(shift.countries or USER_COUNTRIES.index)
+                factors[:, hit] *= np.c_[[shift.demand, shift.competition, shift.booking_rate]]
+        return factors[:, self.subs.country]
+
+    def _days_late(self, bookings: int, rng: Generator) -> Ints:
+        is_late = (rng.random(bookings) < LATE_SHARE) & (self.recipe.scenario == "late-bookings")
+        delay = np.minimum(rng.geometric(1 / MEAN_DAYS_LATE, bookings), MOST_DAYS_LATE)
+        return np.where(is_late, delay, 0)
+
+
+def _along(values: NDArray[Any], bids: Floats) -> NDArray[Any]:
+    """One value a sub-campaign, shaped to combine with the bids."""
+    return values.reshape(-1, *[1] * (bids.ndim - 1))
+
+
+def _each(total: Floats, count: Floats) -> Floats:
+    return total / np.maximum(count, 1e-300)
+
+
+def _noise(spread: float, size: int, rng: Generator) -> Floats:
+    """Factors with a mean of 1 and this standard deviation."""
+    return rng.gamma(spread**-2, spread**2, size)
+
+
+def _successes(
+    trials: Ints, top: Floats, bottom: Floats, steadiness: float, rng: Generator
+) -> Ints:
+    """Beta-binomial: the day's rate wavers about top / bottom, and less the steadier it is."""
+    rate = np.clip(_each(top, bottom), 1e-9, 1 - 1e-9)
+    return rng.binomial(trials, rng.beta(rate * steadiness, (1 - rate) * steadiness))

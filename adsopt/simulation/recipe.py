@@ -1,0 +1,48 @@
+"""What kind of market to make. It imports nothing heavy, so the command line can list choices."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+Auction = Literal["mixed", "smooth", "ladder", "clumped"]
+TrafficLevel = Literal["thin", "busy"]
+Scenario = Literal["steady", "demand-shock", "price-war", "late-bookings", "booking-slump"]
+
+EVENT_DAY = 7
+
+
+@dataclass(frozen=True)
+class Shift:
+    """From `day` on, these factors apply in some user countries; none named means all."""
+
+    day: int
+    demand: float = 1.0
+    competition: float = 1.0
+    booking_rate: float = 1.0
+    countries: tuple[str, ...] = ()
+
+
+SCENARIO_SHIFTS: dict[Scenario, tuple[Shift, ...]] = {
+    "demand-shock": (Shift(EVENT_DAY, demand=1.7),),
+    "price-war": (Shift(EVENT_DAY, competition=1.4),),
+    "booking-slump": (Shift(EVENT_DAY, booking_rate=0.5),),
+}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Day 0 is `first_night`, the first on which adsopt bids. The past has negative days."""
+
+    campaigns: int = 20
+    seed: int = 1
+    traffic: TrafficLevel = "thin"
+    auction: Auction = "mixed"
+    scenario: Scenario = "steady"
+    open_countries: int = 12  # a campaign, out of 30
+    without_eligible: float = 0.25  # the share of campaigns that report no eligible impressions
+    first_night: date = date(2026, 5, 4)
+    extra_shifts: tuple[Shift, ...] = ()
+
+    @property
+    def shifts(self) -> tuple[Shift, ...]:
+        return SCENARIO_SHIFTS.get(self.scenario, ()) + self.extra_shifts
