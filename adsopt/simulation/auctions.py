@@ -53,8 +53,8 @@ def _smooth(rng: Generator) -> Curve:
 def _ladder(rng: Generator) -> Curve:
     """Pay your bid. Each slot up is shown more often and clicked more; between them is a flat."""
     slots = rng.integers(3, 6)
-    rungs: Floats = np.cumprod(np.r_[rng.uniform(0.3, 0.7), rng.uniform(1.35, 2, slots - 1)])
-    reached = _passed(rungs, blur=rng.uniform(0.03, 0.09))
+    rises = np.r_[rng.uniform(0.3, 0.7), rng.uniform(1.35, 2, slots - 1)]
+    reached = _passed(rises.cumprod(), blur=rng.uniform(0.03, 0.09))
     gains = rng.dirichlet(np.linspace(4, 3, slots))
     click_rates = rng.uniform(0.68, 0.85) ** np.arange(slots)[::-1]
     prominence = click_rates[0] + reached[:, 1:] @ np.diff(click_rates)

@@ -99,10 +99,10 @@ def _draw_subcampaigns(recipe: Recipe, campaigns: pd.DataFrame, rng: Generator) 
         return np.asarray(np.exp(sum(draws)))
 
     def of_campaign(name: str) -> Floats:
-        return np.take(campaigns[name].to_numpy(float), campaign)
+        return np.asarray(campaigns[name].iloc[campaign], float)
 
     def of_device(name: str) -> Floats:
-        return np.take(DEVICES[name].to_numpy(float), device)
+        return np.asarray(DEVICES[name].iloc[device], float)
 
     wealth, luxury = USER_COUNTRIES.wealth.to_numpy()[country], of_campaign("luxury")
     appeal = _appeal(campaigns)

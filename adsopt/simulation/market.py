@@ -28,6 +28,7 @@ class TrueCampaigns(Columns):
     hotel_name: Texts
     hotel_country: Texts
     currency: Texts
+    per_euro: Floats  # only so that scores can add up revenue across currencies
     average_booking_value: Floats
     bid_unit: Texts
     bid_step: Floats
