@@ -1,0 +1,59 @@
+"""AdComB: choose bids by splitting the budget between sub-campaigns (Orlando §3.2.2 and §5.2)."""
+
+import numpy as np
+
+from adsopt.bidding.theses.problem import Problem
+from adsopt.domain.columns import Flags, Floats, Ints, ratio
+from adsopt.knapsack.budget_split import best_bids, split_budget
+from adsopt.knapsack.exact import Options
+
+LEAST_STEPS, STEPS_A_SUBCAMPAIGN = 500, 20
+
+
+def choose_by_split(problem: Problem, bounds: Options) -> Ints | None:
+    """An option for each row of the bounds, or None if no split keeps the limits.
+
+    Platforms need not enforce a sub-campaign's budget, so a bid is paired only with budgets that
+    cover its cost. The knapsack knows no ROI floor, but solves every smaller total on its way:
+    the best total that keeps the floor is taken.
+    """
+    least = np.r_[problem.min_budget[problem.has_curves], 0][:, None]
+    most = np.r_[problem.max_budget[problem.has_curves], np.inf][:, None]
+    is_allowed = bounds.cost <= most
+    is_allowed[:, 0] |= ~is_allowed.any(axis=1)  # the nearest that tonight can come to max_budget
+    needs = np.maximum(bounds.cost, least)
+
+    rows = np.arange(len(needs))
+    steps = max(LEAST_STEPS, STEPS_A_SUBCAMPAIGN * len(rows))
+    enough = needs.max(axis=1).sum() * steps / (steps - len(rows))  # after each is rounded up
+    grid = np.linspace(0, min(problem.usable_budget, enough), steps + 1)
+    is_covered = is_allowed[:, None] & (needs[:, None] <= grid[:, None])
+    values, bids = best_bids(np.where(is_covered, bounds.gain[:, None], -np.inf))
+    splits = split_budget(values)
+
+    choices = bids[rows, splits.budgets]
+    revenue, cost = (table[rows, choices].sum(axis=1) for table in (bounds.revenue, bounds.cost))
+    is_safe = np.isfinite(splits.value) & (revenue >= problem.min_roi * cost)
+    if not is_safe.any():
+        return None
+    merit = ratio(revenue, cost) if problem.seeks_roi else splits.value
+    return np.asarray(choices[np.where(is_safe, merit, -np.inf).argmax()])
+
+
+def share_budget(problem: Problem, cost: Floats, is_advised: Flags) -> Floats:
+    """Share what the others leave of the budget, in line with cost and within each one's limits.
+
+    NaN for those without advice, and for all if their min_budgets do not fit.
+    """
+    least, most = problem.min_budget[is_advised], problem.max_budget[is_advised]
+    left = max(problem.budget - cost[~is_advised].sum(), 0)
+    shares = np.clip(cost[is_advised], least, most)
+    budgets = np.full(len(cost), np.nan)
+    if least.sum() > left:
+        return budgets
+    if shares.sum() > left:
+        shares = least + (shares - least) * (left - least.sum()) / (shares - least).sum()
+    elif shares.any() and np.isfinite(left):
+        shares = np.minimum(shares * left / shares.sum(), most)
+    budgets[is_advised] = shares
+    return budgets

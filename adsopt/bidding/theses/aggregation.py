@@ -1,0 +1,56 @@
+"""Which sub-campaigns have the data for a curve, alone or together (Alessandrelli ch. 6)."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from adsopt.domain.columns import Flags, Floats, Ints, group_codes, ratio
+from adsopt.domain.daily import Daily
+from adsopt.domain.portfolio import Portfolio
+
+BIDS_NEEDED, DAYS_NEEDED = 2, 7
+
+
+def may_pass(portfolio: Portfolio) -> Flags:
+    """False where not even a whole country has the clicks to pass, judged from sums alone."""
+    subs, traffic = portfolio.subs, portfolio.traffic
+    days_with_clicks = np.minimum(traffic.days, np.ceil(traffic.clicks)).sum(axis=1)
+    country = group_codes(subs.campaign, subs.user_country)
+    return np.asarray(np.bincount(country, days_with_clicks)[country] >= BIDS_NEEDED * DAYS_NEEDED)
+
+
+def passes_data_test(daily: Daily, group: Ints) -> Flags:
+    """Whether each row's group has two bids, each with seven samples of clicks and cost."""
+    sub, age = np.nonzero((daily.clicks > 0) & (daily.cost > 0))
+    samples = pd.DataFrame({"group": group[sub], "bid": daily.bid[sub, age]}).value_counts()
+    proved = samples.index.get_level_values("group")[samples >= DAYS_NEEDED].to_numpy(int)
+    return np.asarray(np.bincount(proved, minlength=len(group))[group] >= BIDS_NEEDED)
+
+
+def aggregate(
+    daily: Daily, country: Ints, exempt: Collection[int], *, is_dynamic: bool
+) -> list[Ints]:
+    """The groups of rows that pass: alg. 3 if dynamic, else alg. 4.
+
+    Rows that are exempt from the test have a curve of their own, and join no others.
+    """
+    rows = np.arange(len(daily))
+    alone = passes_data_test(daily, rows)
+    groups = [rows[row : row + 1] for row in rows[alone]]
+    if not is_dynamic:
+        return groups
+    rest = rows[~alone & ~np.isin(rows, list(exempt)) & daily.impressions.any(axis=1)]
+    together = rest[passes_data_test(daily.take(rest), group_codes(country[rest]))]
+    return groups + [together[country[together] == code] for code in np.unique(country[together])]
+
+
+def member_sizes(members: Daily) -> Floats:
+    """Each one's mean eligible impressions; its mean impressions unless all report the former."""
+
+    def mean(values: Floats) -> Floats:
+        counts = ~np.isnan(members.bid) & ~np.isnan(values)
+        return ratio(np.nansum(values, axis=1), counts.sum(axis=1))
+
+    eligible = mean(members.eligible_impressions)
+    return eligible if eligible.all() else mean(members.impressions)

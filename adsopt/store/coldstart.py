@@ -1,0 +1,58 @@
+"""Read the curves that coldstart-init stored."""
+
+from collections.abc import Collection
+from datetime import date
+from statistics import NormalDist
+
+import numpy as np
+import pandas as pd
+import sqlalchemy as sa
+
+from adsopt.domain.daily import ColdCurve
+from adsopt.domain.names import SUBCAMPAIGN
+from adsopt.domain.portfolio import Portfolio
+from adsopt.store.snapshot import Snapshot
+from adsopt.store.tables.growth import coldstart_priors
+
+SDS_IN_INTERVAL = 2 * NormalDist().inv_cdf(0.95)
+
+
+def latest_priors(snapshot: Snapshot, hotels: Collection[str], day: date) -> pd.DataFrame:
+    """The rows of each sub-campaign's newest curve that is dated up to the day, by rising bid."""
+    c = coldstart_priors.c
+    key = [c[name] for name in SUBCAMPAIGN]
+    newest = (
+        sa.select(*key, sa.func.max(c.as_of).label("as_of"))
+        .where(c.as_of <= day, c.hotel_id.in_(sorted(hotels)))
+        .group_by(*key)
+        .subquery()
+    )
+    same = sa.and_(*(c[name] == newest.c[name] for name in ["as_of", *SUBCAMPAIGN]))
+    columns = (column for column in c if column.name not in ("as_of", "method"))
+    query = sa.select(*columns).join_from(coldstart_priors, newest, same)
+    return snapshot.frame(query).sort_values("bid")
+
+
+def read_cold_curves(snapshot: Snapshot, portfolio: Portfolio) -> dict[int, ColdCurve]:
+    """By the row in the portfolio's sub-campaigns."""
+    rows = latest_priors(snapshot, set(portfolio.campaigns.hotel_id), portfolio.calendar.as_of)
+    rows = rows.merge(portfolio.keys().reset_index(names="sub"), on=SUBCAMPAIGN)
+    rows["sd"] = (rows.clicks_high - rows.clicks_low) / SDS_IN_INTERVAL
+    rows = rows[(rows.bid > 0) & (rows.clicks >= 0) & (rows.cost >= 0) & (rows.sd >= 0)]
+    table = rows[["bid", "clicks", "sd", "cost", "length_scale", "variance"]].to_numpy(float)
+    subs = rows["sub"].to_numpy()
+    curves = {int(subs[at[0]]): _curve(table[at]) for at in rows.groupby("sub").indices.values()}
+    return {sub: curve for sub, curve in curves.items() if curve.variance > 0 < curve.cost.sum()}
+
+
+def _curve(table: np.ndarray) -> ColdCurve:
+    """A method that has no kernel stores none: then the curve's bids and interval give one."""
+    bids, clicks, sd, cost, length_scale, variance = table.T
+    return ColdCurve(
+        bids,
+        clicks,
+        sd,
+        cost,
+        length_scale=length_scale[0] if length_scale[0] > 0 else bids.mean(),
+        variance=variance[0] if variance[0] > 0 else np.mean(sd**2),
+    )
