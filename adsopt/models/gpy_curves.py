@@ -47,9 +47,11 @@ class Prior:
 
     def correlation(self, bids: Floats, others: Floats) -> Floats:
         """The covariance over `variance`."""
-        left, right = (np.r_[0, x][:, None] / self.length_scale for x in (bids, others))
-        kernel = _KERNEL.K(left, right)
-        return np.asarray(kernel[1:, 1:] - self.is_zero_at_zero * kernel[1:, :1] * kernel[:1, 1:])
+        left, right = bids[:, None] / self.length_scale, others / self.length_scale
+        kernel: Floats = _KERNEL.K_of_r(np.abs(left - right))
+        if self.is_zero_at_zero:
+            kernel -= _KERNEL.K_of_r(left) * _KERNEL.K_of_r(right)
+        return kernel
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ def power_priors(samples: Samples, power: float) -> list[Prior]:
     """Priors around bid ** power, drawn through the origin and the samples' mean."""
     usual_bid = float(np.average(samples.bids, weights=samples.sizes))
     exposure = samples.sizes @ (samples.bids / usual_bid) ** power
-    height = max(samples.values.sum(), samples.one_click / 2) / exposure
+    height = float(max(samples.values.sum(), samples.one_click / 2) / exposure)
 
     def mean(bids: Floats) -> Floats:
         return np.asarray(height * (bids / usual_bid) ** power)
