@@ -187,5 +187,8 @@ CREATE TABLE runs (
     version VARCHAR(32) NOT NULL,
     settings JSON NOT NULL,
     message TEXT,
+    hotels JSON,
+    host VARCHAR(255),
+    pid INTEGER,
     PRIMARY KEY (id)
 );

@@ -8,7 +8,7 @@ import click
 
 from adsopt import __version__
 from adsopt.cli import commands
-from adsopt.errors import AdsoptError
+from adsopt.cli.endings import ending_clearly
 
 
 class Commands(click.Group):
@@ -25,11 +25,8 @@ class Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with ending_clearly(ctx):
             return super().invoke(ctx)
-        except AdsoptError as error:
-            click.echo(f"Error: {error}", err=True)
-            ctx.exit(error.exit_code)
 
     @staticmethod
     def _modules() -> dict[str, str]:

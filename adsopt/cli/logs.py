@@ -1,29 +1,61 @@
 """Progress and logs, on stderr: a bar on a terminal, and plain lines under cron."""
 
+import json
 import logging
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
-from adsopt.jobs.request import Progress
+import click
+
+if TYPE_CHECKING:
+    from adsopt.jobs.request import Progress
 
 log = logging.getLogger("adsopt")
 SECONDS_BETWEEN_LINES = 10
+AS_JSON, SHOWS_BAR = "adsopt.logs_as_json", "adsopt.shows_bar"  # keys of click's Context.meta
 
 
-def start_logging() -> None:
-    on_terminal = sys.stderr.isatty()
+class JsonLines(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        line = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="seconds"),
+            "level": record.levelname.lower(),
+            "message": super().format(record),
+        }
+        return json.dumps(line)
+
+
+def start_logging(*, quiet: bool = False, verbose: bool = False, as_json: bool = False) -> None:
+    for_a_person = sys.stderr.isatty() and not as_json
+    layout = "%(message)s" if for_a_person else "%(asctime)s %(levelname)s %(message)s"
     handler = logging.StreamHandler()
-    layout = "%(message)s" if on_terminal else "%(asctime)s %(levelname)s %(message)s"
-    handler.setFormatter(logging.Formatter(layout, "%Y-%m-%d %H:%M:%S"))
+    handler.setFormatter(JsonLines() if as_json else logging.Formatter(layout, "%Y-%m-%d %H:%M:%S"))
     log.handlers = [handler]
-    log.setLevel(logging.WARNING if on_terminal else logging.INFO)
+    log.setLevel("DEBUG" if verbose else "WARNING" if quiet or for_a_person else "INFO")
+
+    # What libraries log or warn of takes the same form.
+    logging.lastResort = handler
+    logging.getLogger("py.warnings").handlers = [handler]
+    logging.captureWarnings(True)
+    shows_bar = for_a_person and not (quiet or verbose)
+    click.get_current_context().meta.update({AS_JSON: as_json, SHOWS_BAR: shows_bar})
+
+
+def print_error(message: str) -> None:
+    """The last words of a command that failed."""
+    if click.get_current_context().meta.get(AS_JSON):
+        log.error("%s", message)
+    else:
+        click.echo(f"Error: {message}", err=True)
 
 
 @contextmanager
-def progress() -> Iterator[Progress]:
-    if not sys.stderr.isatty():
+def progress() -> Iterator["Progress"]:
+    if not click.get_current_context().meta.get(SHOWS_BAR, sys.stderr.isatty()):
         yield _log_lines()
         return
     from rich.console import Console
@@ -36,7 +68,7 @@ def progress() -> Iterator[Progress]:
         )
 
 
-def _log_lines() -> Progress:
+def _log_lines() -> "Progress":
     last_logged: dict[str, float] = {}
 
     def report(step: str, done: int, total: int) -> None:

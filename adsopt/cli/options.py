@@ -1,8 +1,10 @@
 """Options that several commands share. Each decorator hands its command one ready value."""
 
 from collections.abc import Callable
+from contextlib import nullcontext, redirect_stdout
 from datetime import date, datetime
 from functools import wraps
+from io import StringIO
 from pathlib import Path
 from typing import Any, get_args
 
@@ -32,17 +34,37 @@ def with_database(command: Command) -> Command:
         envvar="ADSOPT_CONFIG",
         help="Settings in TOML. Else ADSOPT_CONFIG, else the defaults.",
     )
+    @click.option("--quiet", "-q", is_flag=True, help="Print nothing unless something is wrong.")
+    @click.option("--verbose", is_flag=True, help="Log details, and a bug's traceback.")
+    @click.option(
+        "--log-format",
+        type=click.Choice(["text", "json"], case_sensitive=False),
+        default="text",
+        help="json logs one object a line on stderr.",
+    )
     @wraps(command)
-    def opened(url: str | None, config: Path | None, **options: Any) -> None:
+    def opened(
+        url: str | None,
+        config: Path | None,
+        quiet: bool,
+        verbose: bool,
+        log_format: str,
+        **options: Any,
+    ) -> None:
+        if quiet and verbose:
+            raise click.UsageError("--quiet and --verbose contradict each other. Give one.")
+
         from adsopt.cli.logs import start_logging
         from adsopt.settings import load_settings
 
-        start_logging()
+        start_logging(quiet=quiet, verbose=verbose, as_json=log_format == "json")
         settings = load_settings(config)
 
         from adsopt.store.database import Database
 
-        command(database=Database(settings, url), **options)
+        wants_rows = options.get("output_format") in ("csv", "json")
+        with redirect_stdout(StringIO()) if quiet and not wants_rows else nullcontext():
+            command(database=Database(settings, url), **options)
 
     return opened
 

@@ -1,21 +1,31 @@
 """A database, lent out one transaction at a time."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TypeVar
 
 import sqlalchemy as sa
+import tenacity
 
-from adsopt.errors import AdsoptError
-from adsopt.settings import Settings
-from adsopt.store.address import describe, parse_url
-from adsopt.store.engines import create_engine, sqlite_path
+from adsopt.errors import AdsoptError, UsageError
+from adsopt.settings import Settings, TableSettings
+from adsopt.store.address import describe, parse_url, sqlite_path
+from adsopt.store.engines import create_engine
+from adsopt.store.failures import OutageError, explain
 from adsopt.store.snapshot import Snapshot
 from adsopt.store.tables import FORMAT, FORMAT_TABLE, OWN_TABLES
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+LONGEST_PAUSE_SECONDS = 30
 
 
 class Database:
     def __init__(self, settings: Settings, url: str | None = None) -> None:
         """Nothing is opened yet. Without a URL, the one in the settings serves."""
+        _check_names(settings.tables)
         self.settings = settings
         self.url = parse_url(url or settings.database.url.get_secret_value())
         self.name = describe(self.url)
@@ -24,14 +34,40 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[Snapshot]:
         """One consistent view: a load that arrives meanwhile is not seen."""
-        with self._ready_transaction(writes=False) as snapshot:
-            yield snapshot
+        with ExitStack() as stack:
+            yield self.retried(lambda: stack.enter_context(self.attempt(writes=False)))
 
     @contextmanager
     def writing(self) -> Iterator[Snapshot]:
         """All of it is written, or none."""
-        with self._ready_transaction(writes=True) as snapshot:
-            yield snapshot
+        with ExitStack() as stack:
+            yield self.retried(lambda: stack.enter_context(self.attempt(writes=True)))
+
+    def retried(self, action: Callable[[], T]) -> T:
+        """Repeat an action through a brief outage or a deadlock, with pauses that double."""
+        attempts = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(OutageError),
+            stop=tenacity.stop_after_attempt(1 + self.settings.database.retries),
+            wait=tenacity.wait_exponential(max=LONGEST_PAUSE_SECONDS),
+            before_sleep=self._log_pause,
+            reraise=True,
+        )
+        try:
+            return attempts(action)
+        except OutageError as error:  # final now, or an enclosing call would multiply the tries
+            raise AdsoptError(str(error)) from None
+
+    @contextmanager
+    def attempt(self, *, writes: bool) -> Iterator[Snapshot]:
+        """As reading() or writing(), but it tries only once to begin."""
+        path = sqlite_path(self.url)
+        if path and not path.exists():
+            raise AdsoptError(
+                f"There is no {self.name}. Check --database, or create it with: adsopt init-db"
+            )
+        with self.transaction(writes=writes) as connection:
+            self._check_tables(connection)
+            yield Snapshot(connection, self.settings.tables)
 
     @contextmanager
     def transaction(self, *, writes: bool) -> Iterator[sa.Connection]:
@@ -39,10 +75,11 @@ class Database:
         try:
             with self._engine.execution_options(writes=writes).begin() as connection:
                 yield connection
-        except sa.exc.DBAPIError as error:
-            raise AdsoptError(
-                f"Cannot use the {self.name}: {error.orig}. Check --database and the server."
-            ) from None
+        except sa.exc.DBAPIError as error:  # from looking up tables, which the engine lets pass
+            raise explain(error.orig or error, self.url) from error
+
+    def connect(self) -> sa.Connection:
+        return self._engine.connect()
 
     def stored_format(self, connection: sa.Connection) -> str | None:
         """The format of adsopt's own tables, if it has any. A later release's is refused."""
@@ -57,17 +94,6 @@ class Database:
             )
         return stored
 
-    @contextmanager
-    def _ready_transaction(self, *, writes: bool) -> Iterator[Snapshot]:
-        path = sqlite_path(self.url)
-        if path and not path.exists():
-            raise AdsoptError(
-                f"There is no {self.name}. Check --database, or create it with: adsopt init-db"
-            )
-        with self.transaction(writes=writes) as connection:
-            self._check_tables(connection)
-            yield Snapshot(connection, self.settings.tables)
-
     def _check_tables(self, connection: sa.Connection) -> None:
         stored = self.stored_format(connection)
         inspector = sa.inspect(connection)
@@ -79,3 +105,18 @@ class Database:
             )
         if stored != FORMAT:
             raise AdsoptError(f"The {self.name} is in an older format. Run: adsopt init-db")
+
+    def _log_pause(self, state: tenacity.RetryCallState) -> None:
+        log.info("The %s is unavailable. Trying again in %g s.", self.name, state.upcoming_sleep)
+
+
+def _check_names(tables: TableSettings) -> None:
+    """A run replaces and prunes adsopt's own tables, so none of them may also be an input."""
+    taken = {FORMAT_TABLE, *OWN_TABLES.tables}
+    for setting, name in tables:
+        if name.lower() in taken:
+            raise UsageError(
+                f"In the settings, tables.{setting} is {name}, which is another input or one of "
+                "adsopt's own tables. Give each input a table or a view of its own."
+            )
+        taken.add(name.lower())

@@ -1,21 +1,35 @@
 """How each of the two databases is connected to."""
 
-from pathlib import Path
+import ssl
+from typing import Any
 
 import sqlalchemy as sa
 
+from adsopt.errors import UsageError
 from adsopt.settings import DatabaseSettings
+from adsopt.store.address import sqlite_path
+from adsopt.store.failures import explain
+
+# Longer than any fit, and short enough that a vanished machine's lock ends before the next night.
+IDLE_SECONDS = 12 * 3600
+
+# The server's own defaults may cut text short unnoticed, or drop a connection during a long fit.
+SESSION = f"""SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION',
+    wait_timeout = {IDLE_SECONDS} /*M! , idle_transaction_timeout = 0,
+    idle_readonly_transaction_timeout = 0, idle_write_transaction_timeout = 0 */"""
 
 
 def create_engine(url: sa.URL, settings: DatabaseSettings) -> sa.Engine:
-    return _sqlite(url, settings) if url.drivername == "sqlite" else _mariadb(url, settings)
+    """Its failures are AdsoptErrors where they arise, so none passes for one campaign's fault."""
+    engine = _sqlite(url, settings) if url.drivername == "sqlite" else _mariadb(url, settings)
 
+    @sa.event.listens_for(engine, "handle_error")
+    def fail_clearly(context: sa.engine.ExceptionContext) -> None:
+        is_probe = (context.statement or "").startswith("DESCRIBE")  # has_table awaits its error
+        if isinstance(context.sqlalchemy_exception, sa.exc.DBAPIError) and not is_probe:
+            raise explain(context.original_exception, url)
 
-def sqlite_path(url: sa.URL) -> Path | None:
-    """None for MariaDB, and for a database in memory."""
-    if url.drivername != "sqlite" or url.database in (None, "", ":memory:"):
-        return None
-    return Path(url.database or "")
+    return engine
 
 
 def _sqlite(url: sa.URL, settings: DatabaseSettings) -> sa.Engine:
@@ -36,18 +50,59 @@ def _sqlite(url: sa.URL, settings: DatabaseSettings) -> sa.Engine:
 
 
 def _mariadb(url: sa.URL, settings: DatabaseSettings) -> sa.Engine:
-    from pymysql.constants import FIELD_TYPE
+    import pymysql
+    from pymysql.constants import CLIENT, FIELD_TYPE
     from pymysql.converters import conversions
 
+    options: dict[str, Any] = dict(url.query)
+    encryption = _encryption(options)
+
+    def connect() -> Any:
+        connection: Any = pymysql.connect(
+            host=url.host,
+            port=url.port or 0,
+            unix_socket=options.get("unix_socket"),
+            user=url.username,
+            password=options.get("password", url.password or "").encode(),  # else sent as Latin-1
+            database=url.database,
+            charset="utf8mb4",
+            init_command=SESSION,
+            client_flag=CLIENT.FOUND_ROWS,
+            conv=conversions | {FIELD_TYPE.NEWDECIMAL: float},
+            connect_timeout=settings.connect_seconds,
+            read_timeout=settings.connect_seconds,
+            write_timeout=settings.query_seconds,
+            **encryption,
+        )
+        # The driver waits for a server's greeting as long as for a query, and has no public way
+        # to tell the two apart.
+        connection._read_timeout = settings.query_seconds
+        return connection
+
     return sa.create_engine(
-        url,
+        "mysql+pymysql://",
+        creator=connect,
         poolclass=sa.NullPool,
+        pool_reset_on_return=None,
         isolation_level="REPEATABLE READ",
-        connect_args={
-            "connect_timeout": settings.connect_seconds,
-            "read_timeout": settings.query_seconds,
-            "write_timeout": settings.query_seconds,
-            "conv": conversions | {FIELD_TYPE.NEWDECIMAL: float},
-        },
         hide_parameters=True,
     )
+
+
+def _encryption(options: dict[str, Any]) -> dict[str, Any]:
+    """Any ssl option demands TLS and a verified server; the driver's own may skip the check."""
+    if options.get("ssl") == "false":
+        return {"ssl_disabled": True}
+    if not any(name.startswith("ssl") for name in options):
+        return {"ssl_disabled": "unix_socket" in options}
+    try:
+        context = ssl.create_default_context(cafile=options.get("ssl_ca"))
+        if "ssl_cert" in options:
+            context.load_cert_chain(options["ssl_cert"], options.get("ssl_key"), password="")
+    except OSError as error:
+        raise UsageError(
+            f"Cannot load the TLS files: {error.strerror}. In the URL, ssl_ca, ssl_cert and "
+            "ssl_key must name readable PEM files without a passphrase."
+        ) from None
+    context.check_hostname = options.get("ssl_check_hostname") != "false"
+    return {"ssl": context}

@@ -15,7 +15,10 @@ def command(database: "Database") -> None:
 
     It never alters or drops an input table that exists, so it is safe to run again.
     """
-    from adsopt.store.setup import set_up
+    from adsopt.cli.logs import log
+    from adsopt.store.setup import input_warnings, set_up
 
     created = set_up(database)
     click.echo(f"The {database.name} is ready. Created: {', '.join(created) or 'nothing'}.")
+    for warning in input_warnings(database):
+        log.warning("%s", warning)

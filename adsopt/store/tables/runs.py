@@ -17,5 +17,8 @@ runs = sa.Table(
     sa.Column("version", sa.String(32), nullable=False),
     sa.Column("settings", sa.JSON, nullable=False),
     sa.Column("message", sa.Text),
+    sa.Column("hotels", sa.JSON(none_as_null=True)),
+    sa.Column("host", sa.String(255)),
+    sa.Column("pid", sa.Integer),
     **MARIADB,
 )

@@ -1,0 +1,88 @@
+"""However a command fails, it ends with one message and an exit code."""
+
+import os
+import re
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import FrameType
+
+import click
+
+from adsopt.cli.logs import log, print_error
+from adsopt.errors import AdsoptError
+
+STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
+SIGNALLED = 128  # a shell's convention: this plus the signal's number
+CLOSED_PIPE = SIGNALLED + 13
+
+# A URL typed in the wrong place is quoted back as an unknown command, argument or file.
+PASSWORD = re.compile(r"(\w:/+[^:/\s]*:).*(?=@)|(?<=[?&])(password=).*")
+
+
+@contextmanager
+def ending_clearly(context: click.Context) -> Iterator[None]:
+    received: list[signal.Signals] = []
+    try:
+        with _interrupted_by_signals(received):
+            yield
+    except (click.exceptions.Exit, click.Abort):
+        raise
+    except click.ClickException as error:
+        error.message = _without_passwords(error.message)  # type: ignore[misc]
+        raise
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
+        context.exit(CLOSED_PIPE)
+    except (Exception, KeyboardInterrupt) as error:
+        log.debug("The command failed", exc_info=True)
+        if received:  # a library may have turned the interruption into an error of its own
+            print_error(
+                f"Interrupted by {received[0].name}. Results are written whole or not at all; "
+                "adsopt status shows which."
+            )
+            context.exit(SIGNALLED + received[0])
+        print_error(_without_passwords(_describe(error)))
+        context.exit(error.exit_code if isinstance(error, AdsoptError) else 1)
+
+
+@contextmanager
+def _interrupted_by_signals(received: list[signal.Signals]) -> Iterator[None]:
+    """Stop as on Ctrl-C, so that transactions roll back and the run records its end."""
+
+    def stop(number: int, _frame: FrameType | None) -> None:
+        received.append(signal.Signals(number))
+        raise KeyboardInterrupt
+
+    may_listen = threading.current_thread() is threading.main_thread()
+    stops = [each for each in signal.Signals if may_listen and each.name in STOP_SIGNALS]
+    heeded = [each for each in stops if signal.getsignal(each) != signal.SIG_IGN]  # as by nohup
+    earlier = {each: signal.signal(each, stop) for each in heeded}
+    try:
+        yield
+    finally:
+        for each, handler in earlier.items():
+            signal.signal(each, handler)
+
+
+def _describe(error: BaseException) -> str:
+    if isinstance(error, AdsoptError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "The machine ran out of memory. Free some, and run this again."
+    if isinstance(error, OSError) and error.strerror:
+        place = f" ({error.filename})" if error.filename else ""
+        return f"{error.strerror}{place}. Check the path, its permissions and the free space."
+    where = traceback.extract_tb(error.__traceback__)[-1]
+    return (
+        f"Unexpected {type(error).__name__} at {Path(where.filename).name}:{where.lineno}: "
+        f"{error}. This is a bug in adsopt; report it with what --verbose prints."
+    )
+
+
+def _without_passwords(message: str) -> str:
+    return PASSWORD.sub(r"\1\2***", message)
