@@ -1,0 +1,77 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from adsopt.cli.options import choice, format_option
+from adsopt.domain.names import Strategy
+from adsopt.simulation.recipe import Auction, Recipe, Scenario, TrafficLevel
+
+PLOT_FORMATS = (".png", ".svg", ".pdf")
+
+
+def _plot_file(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
+    """Checked now, rather than after minutes of simulating."""
+    if path and path.suffix.lower() not in PLOT_FORMATS:
+        raise click.BadParameter(f"its name must end in one of {', '.join(PLOT_FORMATS)}.")
+    if path and not path.parent.is_dir():
+        raise click.BadParameter(f"there is no folder {path.parent}.")
+    return path
+
+
+@click.command("simulate", context_settings={"show_default": True})
+@click.option(
+    "--strategy",
+    "strategies",
+    type=choice(Strategy),
+    multiple=True,
+    help="Repeatable. Default: the configured one.",
+)
+@click.option("--scenario", type=choice(Scenario), default="steady", help="What goes wrong.")
+@click.option("--auction", type=choice(Auction), default="mixed", help="The shape of the curves.")
+@click.option(
+    "--traffic", type=choice(TrafficLevel), default="thin", help="busy is ten times thin."
+)
+@click.option("--campaigns", type=click.IntRange(1, 1000), default=16, help="In each market.")
+@click.option("--nights", type=click.IntRange(1, 730), default=21, help="In each market.")
+@click.option("--seeds", type=click.IntRange(1, 100), default=3, help="How many markets.")
+@click.option("--first-seed", type=click.IntRange(0), default=1, help="The first market's seed.")
+@click.option(
+    "--plot",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    callback=_plot_file,
+    metavar="FILE",
+    help="Draw regret and breaches by night, as PNG, SVG or PDF.",
+)
+@format_option
+@click.option("--config", type=click.Path(path_type=Path), metavar="FILE", envvar="ADSOPT_CONFIG")
+def command(
+    strategies: tuple[Strategy, ...],
+    plot: Path | None,
+    output_format: str,
+    config: Path | None,
+    **terms: Any,
+) -> None:
+    """Score strategies on simulated markets whose truth is known.
+
+    Each strategy bids night after night through the real job, beside holding the bids, a simple
+    rule and the clairvoyant. It uses your settings, and never touches your database.
+    """
+    from adsopt.cli.logs import progress, start_logging
+    from adsopt.cli.simulation_summary import describe, print_scores
+    from adsopt.settings import load_settings
+    from adsopt.simulation.loop import Trial, compare
+    from adsopt.simulation.plot import save_plot
+    from adsopt.simulation.policies import BASELINES, strategy_policy
+
+    start_logging()
+    trial = Trial(terms.pop("nights"), settings=load_settings(config))
+    first_seed, seeds = terms.pop("first_seed"), terms.pop("seeds")
+    recipes = [Recipe(seed=first_seed + offset, **terms) for offset in range(seeds)]
+    chosen = strategies or (trial.settings.bidding.strategy,)
+    policies = {str(name): strategy_policy(name) for name in chosen} | BASELINES
+    with progress() as report:
+        tallies = compare(recipes, policies, trial, report)
+    print_scores(tallies, describe(recipes, trial), output_format)
+    if plot:
+        save_plot(tallies, describe(recipes, trial), plot)

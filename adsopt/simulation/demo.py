@@ -1,0 +1,46 @@
+"""A small portfolio to try adsopt on, in a SQLite file of its own."""
+
+import os
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from adsopt.errors import AdsoptError
+from adsopt.settings import Settings
+from adsopt.simulation.generator import make_market
+from adsopt.simulation.history import past_reports
+from adsopt.simulation.market import Market
+from adsopt.simulation.platform import Platform
+from adsopt.simulation.recipe import Recipe, Shift
+from adsopt.store.database import Database
+from adsopt.store.demo_files import is_demo_file, mark_as_demo, sqlite_url
+
+HISTORY_DAYS = 200
+SHIFTS = (Shift(-38, demand=0.55, countries=("GB",)), Shift(-19, demand=1.7, countries=("US",)))
+
+
+def demo_market(today: date) -> Market:
+    recipe = Recipe(campaigns=24, traffic="busy", first_night=today, extra_shifts=SHIFTS)
+    market = make_market(recipe)
+    return market.select(market.subs.is_open)
+
+
+def fill_demo(market: Market, path: Path) -> Database:
+    """The file appears whole or not at all, and replaces only an earlier demo."""
+    try:
+        if os.path.lexists(path) and not is_demo_file(path):
+            raise AdsoptError(
+                f"{path} exists, and adsopt demo did not make it, so it stays as it is. "
+                "Choose another name with --file."
+            )
+        with TemporaryDirectory(prefix=".adsopt-demo-", dir=path.parent) as folder:
+            draft = Path(folder, "demo.db")
+            database = Database(Settings(), sqlite_url(draft))
+            Platform(market, database, past_reports(market, HISTORY_DAYS))
+            mark_as_demo(database)
+            draft.replace(path)
+    except OSError as error:
+        raise AdsoptError(
+            f"Cannot write {path}: {error.strerror}. Choose another place with --file."
+        ) from None
+    return Database(Settings(), sqlite_url(path))

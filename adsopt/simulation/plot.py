@@ -1,0 +1,51 @@
+"""Regret and breaches, night by night."""
+
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from adsopt.errors import AdsoptError
+from adsopt.simulation.scores import figures
+
+PANELS = {
+    "regret": "Regret: revenue lost against the clairvoyant",
+    "breaches": "Campaigns outside their floor or budget",
+    "breaches_caused": "Those that holding would have kept inside",
+}
+BASELINE_LINES = {
+    "hold": {"color": "0.45", "linestyle": "--"},
+    "rule": {"color": "0.45", "linestyle": "-"},
+    "clairvoyant": {"color": "black", "linestyle": ":"},
+}
+
+
+def save_plot(tallies: pd.DataFrame, title: str, path: Path) -> None:
+    """A line a policy over all seeds, in a band from the best seed to the worst."""
+    overall = figures(tallies, ["policy", "night"])
+    by_seed = figures(tallies, ["policy", "seed", "night"])
+    figure = Figure(figsize=(13, 4.4), layout="constrained")
+    for axes, (name, heading) in zip(figure.subplots(1, len(PANELS)), PANELS.items(), strict=True):
+        for policy, nights in overall.groupby("policy", sort=False):
+            style = BASELINE_LINES.get(str(policy), {"linewidth": 2})
+            marker = "o" if len(nights) == 1 else ""
+            (line,) = axes.plot(nights.night, nights[name], marker=marker, label=policy, **style)
+            seeds = by_seed[by_seed.policy == policy].groupby("night")[name]
+            band = {"color": line.get_color(), "alpha": 0.1, "linewidth": 0}
+            axes.fill_between(nights.night, seeds.min(), seeds.max(), **band)
+        axes.set(title=heading, xlabel="Night")
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.yaxis.set_major_formatter(PercentFormatter())
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(axis="y", alpha=0.3)
+    figure.suptitle(title)
+    figure.legend(
+        *axes.get_legend_handles_labels(), loc="outside lower center", ncols=7, frameon=False
+    )
+    try:
+        figure.savefig(path, dpi=130)
+    except OSError as error:
+        raise AdsoptError(
+            f"Cannot write {path}: {error.strerror}. Choose another --plot."
+        ) from None
