@@ -1,19 +1,28 @@
 """Choose one option a row under an ROI floor and a budget, exactly (Alessandrelli eq. 5.1)."""
 
+import ctypes
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-from adsopt.domain.columns import Floats, Ints
+from adsopt.domain.columns import Flags, Floats, Ints
 
-# HiGHS's tolerances are absolute, so it is given every sum in units of its own span.
+# HiGHS's tolerances are absolute, so it is given every sum as a share of its span, times this.
 SPAN = 1e4
 TOLERANCE = 1e-9
+DECIMALS = 11  # of a span, so that a currency's scale cannot break a tie
 MAX_NODES = 20_000  # unlike a time limit, this stops at the same answer on every machine
 ROI_TOLERANCE = 1e-3
 INFEASIBLE = 2
+STDOUT = 1
+_STDOUT_LOCK = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -65,26 +74,50 @@ def highest_roi(options: Options, min_roi: float, budget: float) -> Ints | None:
 
 
 def _branch_and_bound(gain: Floats, loads: Floats, room: Floats) -> Ints | None:
-    rows, width = gain.shape
     gain = gain - gain.min(axis=1, keepdims=True)
-    scale = SPAN / _span(loads)
-    one_a_row = sparse.kron(sparse.eye_array(rows), np.ones((1, width)), format="csr")
-    limits = (loads.reshape(len(loads), -1) * scale[:, None]).round(7)
-    result = milp(
-        -(gain.ravel() * SPAN / _span(gain)).round(7),
-        integrality=np.ones(gain.size, int),
-        bounds=Bounds(0, 1),
-        constraints=[
-            LinearConstraint(one_a_row, 1, 1),
-            LinearConstraint(limits, ub=np.minimum(room * scale, 2 * SPAN).round(7)),
-        ],
-        options={"presolve": False, "mip_rel_gap": 0, "node_limit": MAX_NODES},
-    )
+    gain = (gain / _span(gain)).round(DECIMALS)
+    room = np.minimum(room / _span(loads), 2).round(DECIMALS)
+    loads = (loads / _span(loads)[:, None, None]).round(DECIMALS)
+    row, option = np.nonzero(_is_worth_trying(gain, loads))
+    ones = np.ones(len(row), int)
+    with _silenced():
+        result = milp(
+            -SPAN * gain[row, option],
+            integrality=ones,
+            bounds=Bounds(0, 1),
+            constraints=[
+                LinearConstraint(sparse.csr_array((ones, (row, np.arange(len(row))))), 1, 1),
+                LinearConstraint(SPAN * loads[:, row, option], ub=SPAN * room),
+            ],
+            options={"mip_rel_gap": 0, "node_limit": MAX_NODES},
+        )
     if result.status == INFEASIBLE:
         return None
     if result.x is None:
         raise RuntimeError(f"the solver gave no answer ({result.message})")
-    return np.asarray(result.x.reshape(rows, width).argmax(axis=1))
+    return option[result.x > 0.5]
+
+
+def _is_worth_trying(gain: Floats, loads: Floats) -> Flags:
+    """False for an option that another of its row beats, or that an earlier one equals."""
+    merits = np.concatenate([gain[None], -loads])
+    is_as_good = (merits[..., :, None] >= merits[..., None, :]).all(axis=0)
+    is_earlier = np.triu(np.ones(is_as_good.shape[1:], bool), 1)
+    return np.asarray(~(is_as_good & (is_earlier | ~is_as_good.mT)).any(axis=1))
+
+
+@contextmanager
+def _silenced() -> Iterator[None]:
+    """HiGHS prints a line of debugging from C, whatever its options, and stdout holds results."""
+    with _STDOUT_LOCK, Path(os.devnull).open("wb") as nowhere:
+        stdout = os.dup(STDOUT)
+        os.dup2(nowhere.fileno(), STDOUT)
+        try:
+            yield
+        finally:
+            ctypes.CDLL(None).fflush(None)
+            os.dup2(stdout, STDOUT)
+            os.close(stdout)
 
 
 def _span(values: Floats) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
+from adsopt.domain.columns import Floats
 from adsopt.domain.daily import ColdCurve
 from adsopt.domain.names import SUBCAMPAIGN
 from adsopt.domain.portfolio import Portfolio
@@ -42,10 +43,10 @@ def read_cold_curves(snapshot: Snapshot, portfolio: Portfolio) -> dict[int, Cold
     table = rows[["bid", "clicks", "sd", "cost", "length_scale", "variance"]].to_numpy(float)
     subs = rows["sub"].to_numpy()
     curves = {int(subs[at[0]]): _curve(table[at]) for at in rows.groupby("sub").indices.values()}
-    return {sub: curve for sub, curve in curves.items() if curve.variance > 0 < curve.cost.sum()}
+    return {sub: curve for sub, curve in curves.items() if curve.variance > 0 and curve.cost.any()}
 
 
-def _curve(table: np.ndarray) -> ColdCurve:
+def _curve(table: Floats) -> ColdCurve:
     """A method that has no kernel stores none: then the curve's bids and interval give one."""
     bids, clicks, sd, cost, length_scale, variance = table.T
     return ColdCurve(

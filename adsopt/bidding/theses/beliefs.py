@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adsopt.bidding.room import Room
+from adsopt.bidding.room import FAULTS, Room
 from adsopt.bidding.theses.aggregation import aggregate, may_pass
 from adsopt.bidding.theses.curves import Curves, fit_from_cold, fit_group
 from adsopt.bidding.theses.outlook import Outlook, rough_outlook
@@ -58,7 +58,7 @@ def learn(
 
 
 def _takes_bid(portfolio: Portfolio, room: Room) -> Flags:
-    return np.asarray(portfolio.subs.is_open & (room.rest > 0))
+    return np.asarray(portfolio.subs.is_open & (room.rest > 0) & ~np.isin(room.reason, FAULTS))
 
 
 def _fit_all(

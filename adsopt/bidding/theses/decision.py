@@ -50,11 +50,17 @@ def decide(problem: Problem, strategy: Strategy, settings: Settings) -> Decision
 
 
 def _stepping_down(problem: Problem) -> Decision:
+    recent, lowest = problem.recent, np.zeros(len(problem.recent), np.intp)
+    can_fall = (recent.at(lowest).bids < recent.at(recent.resting).bids).any()
     reason = (
         f"Its current bids cost about {amount(problem.recent_cost)} a day, against a budget of "
-        f"{amount(problem.budget)} tonight, so every bid steps down as far as it may."
+        f"{amount(problem.budget)} tonight"
     )
-    return Decision(OVER_BUDGET, reason, problem.recent, np.zeros(len(problem.recent), np.intp))
+    if can_fall:
+        reason += ", so every bid steps down as far as it may."
+    else:
+        reason += ", and none can go lower. Raise the budget, lower min_bid or close a country."
+    return Decision(OVER_BUDGET, reason, recent, lowest)
 
 
 def _why_chosen(problem: Problem, strategy: Strategy) -> str:
