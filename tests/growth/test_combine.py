@@ -8,7 +8,9 @@ BIDS = np.linspace(0.2, 2, 10)
 
 
 def donor(slope, variance=4.0, length_scale=0.5):
-    return Curve(slope * BIDS, variance * np.exp(-0.5 * ((BIDS - BIDS[:, None]) / length_scale) ** 2))
+    return Curve(
+        slope * BIDS, variance * np.exp(-0.5 * ((BIDS - BIDS[:, None]) / length_scale) ** 2)
+    )
 
 
 @pytest.mark.parametrize("variance", [0.01, 400])

@@ -195,7 +195,7 @@ def test_a_stored_prior_serves_until_data_takes_over(agency):
     new = portfolio(1, ("ES",), days=8)
     agency.load(tables(min_roi=2))
     agency.insert("metasearches_countries", new["metasearches_countries"].assign(date=day(1)))
-    agency.insert("bids", new["bids"].query("bid in (1.2, 0.96, 0.72)").assign(date=day(9)))
+    agency.insert("bids", new["bids"].query("bid in (1.2, 0.96, 0.72)").assign(date=day(1)))
     for days_before, clicks in ((20, 50), (10, 5), (-1, 500)):
         prior = stored_prior("desktop", days_before, clicks)
         agency.insert("coldstart_priors", prior.assign(length_scale=2, variance=25))

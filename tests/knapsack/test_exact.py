@@ -63,16 +63,15 @@ def test_the_scale_of_money_changes_no_choice(scale):
 
 
 def test_the_solver_prints_nothing():
-    """HiGHS prints on each of these cases. Only a process of its own shows C's buffer."""
+    """HiGHS prints on this case. Only a process of its own shows C's buffer."""
     script = """
 import numpy as np
 from adsopt.knapsack.exact import Options, most_gain
 print("before")
-for seed in [0]:
-    rng = np.random.default_rng(seed)
-    bids, size = np.linspace(0.7, 1.3, 13), rng.lognormal(0, 1.5, (8, 1))
-    revenue, cost = size * rng.lognormal(2, 0.3, (8, 1)) * bids, size * bids**2
-    most_gain(Options(revenue, revenue, cost), revenue[:, 6].sum() / cost[:, 6].sum(), np.inf)
+rng = np.random.default_rng(0)
+bids, size = np.linspace(0.7, 1.3, 13), rng.lognormal(0, 1.5, (8, 1))
+revenue, cost = size * rng.lognormal(2, 0.3, (8, 1)) * bids, size * bids**2
+most_gain(Options(revenue, revenue, cost), revenue[:, 6].sum() / cost[:, 6].sum(), np.inf)
 print("after")
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
