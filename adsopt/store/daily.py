@@ -28,7 +28,7 @@ def read_daily(snapshot: Snapshot, portfolio: Portfolio, wanted: Flags) -> Daily
         return totals.reshape(len(subs), len(ages)).round(DECIMALS)
 
     seen = ratio(table(clean, "bid_sum"), table(clean, "rows_with_bid"), np.nan)
-    last_seen = pd.DataFrame(seen).bfill(axis=1).ffill(axis=1).to_numpy()
+    last_seen = pd.DataFrame(seen).bfill(axis=1).to_numpy()
     listed = _listed_bids(snapshot, portfolio, keys)
     is_zero = (table(found, "rows") == 0) & (ages < subs.live_days[:, None])
     bid = np.where(is_zero, np.where(np.isnan(listed), last_seen, listed), seen).round(DECIMALS)
