@@ -22,13 +22,12 @@ def print_introduction(market: Market, history_days: int) -> None:
 
 def print_next_steps(market: Market, database: Database) -> None:
     hotel = market.campaigns.hotel_id[0]
+    demo = f"--database {shlex.quote(str(database.url))}"
     steps = {
-        f"suggest-bids --hotel {hotel} --format csv": "one hotel's bids, each with its reason",
-        "suggest-bids --strategy gcb-safe": "the theses' strategy, beside the default",
-        "simulate": "how the strategies fare, night after night",
+        "One hotel's bids, with reasons": f"suggest-bids {demo} --hotel {hotel} --format csv",
+        "What the theses' strategy would bid": f"suggest-bids {demo} --strategy gcb-safe",
+        "How a strategy fares, night after night": "simulate",
     }
     click.secho("\nTry next", bold=True)
-    click.echo(f"export ADSOPT_DATABASE_URL={shlex.quote(str(database.url))}")
-    width = max(map(len, steps))
-    for words, purpose in steps.items():
-        click.echo(f"adsopt {words:{width}}  # {purpose}")
+    for purpose, words in steps.items():
+        click.echo(f"{purpose}:\n  adsopt {words}")

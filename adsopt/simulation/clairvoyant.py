@@ -6,7 +6,7 @@ import pandas as pd
 from adsopt.domain.columns import Flags, Floats, Ints
 from adsopt.simulation.market import Market
 
-OPTIONS = 100  # bids tried between a campaign's limits, about 4.5% apart
+OPTIONS = 200  # bids tried between a campaign's limits, about 2% apart
 BISECTIONS = 24
 REPAIRS = 4
 

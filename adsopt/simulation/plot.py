@@ -11,12 +11,12 @@ from adsopt.simulation.scores import figures
 
 PANELS = {
     "regret": "Regret: revenue lost against the clairvoyant",
-    "breaches": "Campaigns outside their floor or budget",
-    "breaches_caused": "Those that holding would have kept inside",
+    "breaches": "Breaches: campaigns outside a limit",
+    "breaches_caused": "Breaches that holding would have avoided",
 }
 BASELINE_LINES = {
     "hold": {"color": "0.45", "linestyle": "--"},
-    "rule": {"color": "0.45", "linestyle": "-"},
+    "rule": {"color": "tab:brown", "linestyle": "-."},
     "clairvoyant": {"color": "black", "linestyle": ":"},
 }
 
@@ -36,7 +36,8 @@ def save_plot(tallies: pd.DataFrame, title: str, path: Path) -> None:
             axes.fill_between(nights.night, seeds.min(), seeds.max(), **band)
         axes.set(title=heading, xlabel="Night")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        axes.yaxis.set_major_formatter(PercentFormatter())
+        axes.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=True))
+        axes.yaxis.set_major_formatter(PercentFormatter(decimals=0))
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(axis="y", alpha=0.3)
     figure.suptitle(title)

@@ -1,5 +1,6 @@
 """Ways to choose a night's bids: adsopt's strategies, and the baselines beside them."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -16,6 +17,8 @@ from adsopt.simulation.market import Report
 from adsopt.simulation.platform import Platform
 from adsopt.simulation.tables import key_rows
 
+log = logging.getLogger(__name__)
+
 RULE_MARGIN = 1.1  # it aims this far inside both limits
 RULE_PACE = 0.12  # the share of the way, in logarithms, that it goes in a night
 RULE_PRIOR_BOOKINGS = 8
@@ -25,6 +28,7 @@ RULE_PRIOR_BOOKINGS = 8
 class Decision:
     bids: Floats  # NaN where there is no advice, and the bid in force stays
     roi_interval: Floats | None = None  # [campaign, low and high]
+    faults: int = 0
 
     def applied_to(self, bids_in_force: Floats) -> Floats:
         return np.where(np.isnan(self.bids), bids_in_force, self.bids)
@@ -42,12 +46,15 @@ def _suggested(strategy: Strategy, platform: Platform, _: Sequence[Report]) -> D
     """The real job, which sees only the database."""
     market = platform.market
     request = Request(market.date(platform.day), publish=True)
-    sheet = suggest_bids(platform.database, request, strategy).sheet
-    bids = key_rows(market).merge(sheet.bids, "left", SUBCAMPAIGN)
-    plans = market.campaigns.frame()[CAMPAIGN].merge(sheet.plans, "left", CAMPAIGN)
-    return Decision(
-        bids.suggested_bid.to_numpy(float), plans[["roi_low", "roi_high"]].to_numpy(float)
-    )
+    night = suggest_bids(platform.database, request, strategy)
+    for fault in night.faults:
+        log.warning(
+            "%s, seed %d, night %d: %s", strategy, market.recipe.seed, platform.day + 1, fault
+        )
+    bids = key_rows(market).merge(night.sheet.bids, "left", SUBCAMPAIGN)
+    plans = market.campaigns.frame()[CAMPAIGN].merge(night.sheet.plans, "left", CAMPAIGN)
+    interval = plans[["roi_low", "roi_high"]].to_numpy(float)
+    return Decision(bids.suggested_bid.to_numpy(float), interval, len(night.faults))
 
 
 def hold(platform: Platform, _: Sequence[Report]) -> Decision:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from adsopt.domain.columns import Floats, ratio
+from adsopt.domain.money import counted
 from adsopt.simulation.clairvoyant import best_bids
 from adsopt.simulation.market import Market
 from adsopt.simulation.platform import Platform
@@ -34,6 +35,7 @@ def tally(
         "oversteps": np.sum(is_overstep & (platform.bids > 0)),
         "open": platform.is_open.sum(),
         "advised": np.sum(platform.is_open & ~np.isnan(decision.bids)),
+        "faults": decision.faults,
         **_coverage(decision, ratio(revenue, cost, np.nan)),
     }
     return {name: float(value) for name, value in sums.items()}
@@ -52,6 +54,14 @@ def figures(tallies: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     }
     percents = (100 * pd.DataFrame(shares)).round(2) + 0.0  # adding 0 turns -0 into 0
     return percents.assign(oversteps=sums.oversteps.astype(int)).reset_index()
+
+
+def faults(tallies: pd.DataFrame) -> list[str]:
+    return [
+        f"{policy} met {counted(count, 'fault')}, each named above. Those bids stayed as they were."
+        for policy, count in tallies.groupby("policy").faults.sum().items()
+        if count
+    ]
 
 
 def _outcome(market: Market, day: int, bids: Floats) -> tuple[Floats, Floats]:

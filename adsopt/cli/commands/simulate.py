@@ -58,11 +58,13 @@ def command(
     rule and the clairvoyant. It uses your settings, and never touches your database.
     """
     from adsopt.cli.logs import progress, start_logging
+    from adsopt.cli.output import finish
     from adsopt.cli.simulation_summary import describe, print_scores
     from adsopt.settings import load_settings
     from adsopt.simulation.loop import Trial, compare
     from adsopt.simulation.plot import save_plot
     from adsopt.simulation.policies import BASELINES, strategy_policy
+    from adsopt.simulation.scores import faults
 
     start_logging()
     trial = Trial(terms.pop("nights"), settings=load_settings(config))
@@ -75,3 +77,4 @@ def command(
     print_scores(tallies, describe(recipes, trial), output_format)
     if plot:
         save_plot(tallies, describe(recipes, trial), plot)
+    finish(faults(tallies))
