@@ -1,0 +1,51 @@
+-- Example views over a platform laid out as in Luca Alessandrelli, "Online Advertising Campaign
+-- Management for Hotel Booking", §2.3.4. The thesis names the tables and describes their fields;
+-- the exact column names and the Metasearches table are assumed here, so adapt them to yours.
+-- The file runs on MariaDB and on SQLite. Name the views in the settings, then run adsopt init-db:
+--
+--     [tables]
+--     hotels = "adsopt_hotels"
+--     constraints = "adsopt_constraints"
+--     bid_limits = "adsopt_bid_limits"
+--     metasearches_countries = "adsopt_countries"
+--     observations = "adsopt_observations"
+--
+-- That platform keeps no table of bids. init-db creates one, which may stay empty: adsopt then
+-- takes each bid from bid_device.
+--
+-- Pass hotel_id and date through unchanged, and keep GROUP BY out of the observations' view.
+-- Otherwise the database cannot use its index, which should begin with (hotel_id, date).
+
+CREATE VIEW adsopt_hotels AS
+SELECT hotel_id, name, country, currency, average_booking_value
+FROM Hotels;
+
+-- The platform has a row for each sub-campaign, which repeats its campaign's floor and budget.
+CREATE VIEW adsopt_constraints AS
+SELECT c.hotel_id, m.name AS metasearch,
+    MAX(c.min_roi) AS min_roi, MIN(c.budget) AS daily_budget,
+    MIN(c.min_bid) AS min_bid, MAX(c.max_bid) AS max_bid
+FROM Constraints c JOIN Metasearches m ON m.metasearch_id = c.metasearch_id
+GROUP BY c.hotel_id, m.name;
+
+CREATE VIEW adsopt_bid_limits AS
+SELECT c.hotel_id, m.name AS metasearch, c.user_country, c.device, c.min_bid, c.max_bid
+FROM Constraints c JOIN Metasearches m ON m.metasearch_id = c.metasearch_id;
+
+CREATE VIEW adsopt_countries AS
+SELECT c.date, c.hotel_id, m.name AS metasearch, c.user_country, c.is_open
+FROM MetasearchesCountries c JOIN Metasearches m ON m.metasearch_id = c.metasearch_id;
+
+-- Check what your `conversions` holds. The thesis defines it as a count of bookings (§2.1.1), but
+-- uses it as money in the value per click and the ROI (§5.2). adsopt keeps the two apart.
+-- As written it is a count, and each booking is worth the hotel's average_booking_value.
+-- If it is money, select these two in its place, or better, a true count:
+--
+--     CASE WHEN o.conversions > 0 THEN 1 ELSE 0 END AS conversions,
+--     o.conversions AS conversion_value,
+CREATE VIEW adsopt_observations AS
+SELECT o.date, o.hotel_id, m.name AS metasearch, o.user_country, o.device,
+    o.eligible_impressions, o.impressions, o.clicks, o.costs AS cost,
+    o.conversions,
+    o.bid, o.bid_device, o.check_in_day, o.los, o.booking_window_days AS booking_window
+FROM Observations o JOIN Metasearches m ON m.metasearch_id = o.metasearch_id;
