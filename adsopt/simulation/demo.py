@@ -21,8 +21,7 @@ SHIFTS = (Shift(-38, demand=0.55, countries=("GB",)), Shift(-19, demand=1.7, cou
 
 def demo_market(today: date) -> Market:
     recipe = Recipe(campaigns=24, traffic="busy", first_night=today, extra_shifts=SHIFTS)
-    market = make_market(recipe)
-    return market.select(market.subs.is_open)
+    return make_market(recipe).only_open()
 
 
 def fill_demo(market: Market, path: Path) -> Database:

@@ -16,13 +16,16 @@ from adsopt.simulation.recipe import Recipe
 
 MEDIAN_SEARCHES = {"thin": 500, "busy": 5000}  # a campaign and day, over all countries
 USUAL_CLICK_EUROS = 0.6
+USUAL_TOP_CLICK_RATE = 0.055
+USUAL_BOOKING_RATE = 0.018
 NIGHTS_A_BOOKING = 2.6
 
+# But for the share, each is a factor on the usual figure.
 DEVICES = pd.DataFrame(
     {
-        "searches": [0.36, 0.58, 0.06],
-        "click_rate": [1.0, 0.85, 1.05],
-        "booking_rate": [1.35, 0.65, 1.0],
+        "search_share": [0.36, 0.58, 0.06],
+        "clicking": [1.0, 0.85, 1.05],
+        "booking": [1.35, 0.65, 1.0],
         "price": [1.15, 0.8, 0.95],
         "multiplier": [1.0, 0.85, 1.0],
     },
@@ -86,51 +89,69 @@ def _draw_hotels(count: int, rng: Generator) -> pd.DataFrame:
     )
 
 
+class _Groups:
+    """For each sub-campaign, the number of each group that it belongs to."""
+
+    def __init__(self, campaigns: pd.DataFrame) -> None:
+        shape = (len(campaigns), len(USER_COUNTRIES), len(DEVICES))
+        self.campaign, self.country, self.device = (axis.ravel() for axis in np.indices(shape))
+        self.hotel = campaigns.hotel.to_numpy()[self.campaign]
+        home = campaigns.home.to_numpy()[self.campaign]
+        self.route = home * shape[1] + self.country  # from one country to hotels in another
+        self.guests = self.hotel * shape[1] + self.country  # from one country to one hotel
+        self.hotel_device = self.hotel * shape[2] + self.device
+        self.base_bid = self.campaign * shape[1] + self.country
+        self.sub = np.arange(len(self.campaign))
+
+
+def _varying(rng: Generator, *levels: tuple[Ints, float]) -> Floats:
+    """A factor to which each level adds one log-normal draw a group, of the given spread."""
+    draws = (rng.normal(0, spread, group.max() + 1)[group] for group, spread in levels)
+    return np.asarray(np.exp(sum(draws)))
+
+
 def _draw_subcampaigns(recipe: Recipe, campaigns: pd.DataFrame, rng: Generator) -> pd.DataFrame:
-    shape = (len(campaigns), len(USER_COUNTRIES), len(DEVICES))
-    campaign, country, device = (axis.ravel() for axis in np.indices(shape))
-    hotel, home = campaigns.hotel.to_numpy()[campaign], campaigns.home.to_numpy()[campaign]
-    route, guests = home * shape[1] + country, hotel * shape[1] + country
-    sub = np.arange(len(campaign))
+    by, appeal = _Groups(campaigns), _appeal(campaigns)
+    subs: pd.DataFrame = campaigns.iloc[by.campaign].reset_index(drop=True)
+    subs = subs.join(DEVICES.iloc[by.device].reset_index(names="device"))
+    subs["wealth"] = USER_COUNTRIES.wealth.to_numpy()[by.country]
+    size = MEDIAN_SEARCHES[recipe.traffic] * np.exp(subs.log_size) * subs.reach
+    interest = _varying(rng, (by.route, 0.45), (by.guests, 0.45), (by.sub, 0.2))
+    subs["searches"] = size * appeal[by.campaign, by.country] * interest * subs.search_share
+    subs["booking_rate"] = _booking_rates(subs, by, rng)
+    subs = subs.join(_prices_and_bids(subs, by, rng))
+    stay = subs.wealth**0.3 * _varying(rng, (by.route, 0.12), (by.guests, 0.08))
+    clicking = subs.clicking * _varying(rng, (by.campaign, 0.25), (by.sub, 0.15))
+    return subs.assign(
+        campaign=by.campaign,
+        country=by.country,
+        is_open=_opened(recipe, campaigns, appeal, rng)[by.campaign, by.country],
+        top_click_rate=USUAL_TOP_CLICK_RATE * clicking,
+        booking_value=subs.average_booking_value * stay,
+    )
 
-    def varying(*levels: tuple[Ints, float]) -> Floats:
-        """A factor to which each level adds one log-normal draw a group, of the given spread."""
-        draws = (rng.normal(0, spread, group.max() + 1)[group] for group, spread in levels)
-        return np.asarray(np.exp(sum(draws)))
 
-    def of_campaign(name: str) -> Floats:
-        return np.asarray(campaigns[name].iloc[campaign], float)
+def _booking_rates(subs: pd.DataFrame, by: _Groups, rng: Generator) -> Floats:
+    rate = USUAL_BOOKING_RATE * subs.booking * subs.wealth**0.6 / subs.luxury**0.4
+    rate *= _varying(rng, (by.hotel, 0.35), (by.campaign, 0.15), (by.country, 0.25))
+    rate *= _varying(
+        rng, (by.route, 0.15), (by.guests, 0.2), (by.hotel_device, 0.12), (by.sub, 0.1)
+    )
+    return np.asarray(np.minimum(rate, 0.25))
 
-    def of_device(name: str) -> Floats:
-        return np.asarray(DEVICES[name].iloc[device], float)
 
-    wealth, luxury = USER_COUNTRIES.wealth.to_numpy()[country], of_campaign("luxury")
-    appeal = _appeal(campaigns)
-    size = MEDIAN_SEARCHES[recipe.traffic] * np.exp(of_campaign("log_size")) * of_campaign("reach")
-    interest = appeal[campaign, country] * varying((route, 0.45), (guests, 0.45), (sub, 0.2))
-    booking_rate = 0.018 * of_device("booking_rate") * wealth**0.6 / luxury**0.4
-    booking_rate *= varying((hotel, 0.35), (campaign, 0.15), (country, 0.25), (route, 0.15))
-    booking_rate *= varying((guests, 0.2), (hotel * shape[2] + device, 0.12), (sub, 0.1))
-    usual_euros = USUAL_CLICK_EUROS * luxury**0.5 * varying((campaign, 0.2))
-    going_euros = usual_euros * wealth**0.7 * of_device("price")
-    going_euros *= varying((route, 0.15), (guests, 0.18), (sub, 0.1))
-    bid_euros = usual_euros * wealth**0.3 * of_device("multiplier")
-    bid_euros *= varying((campaign, 0.25), (campaign * shape[1] + country, 0.18))
-    stay = wealth**0.3 * varying((route, 0.12), (guests, 0.08))
-    click_rate = 0.055 * of_device("click_rate") * varying((campaign, 0.25), (sub, 0.15))
+def _prices_and_bids(subs: pd.DataFrame, by: _Groups, rng: Generator) -> pd.DataFrame:
+    """People's bids follow the going prices only roughly, and neither knows the booking rates."""
+    usual_euros = USUAL_CLICK_EUROS * subs.luxury**0.5 * _varying(rng, (by.campaign, 0.2))
+    going_euros = usual_euros * subs.wealth**0.7 * subs.price
+    going_euros *= _varying(rng, (by.route, 0.15), (by.guests, 0.18), (by.sub, 0.1))
+    bid_euros = usual_euros * subs.wealth**0.3 * subs.multiplier
+    bid_euros *= _varying(rng, (by.campaign, 0.25), (by.base_bid, 0.18))
     return pd.DataFrame(
         {
-            "campaign": campaign,
-            "country": country,
-            "device": DEVICES.index.to_numpy(object)[device],
-            "is_open": _opened(recipe, campaigns, appeal, rng)[campaign, country],
-            "usual_bid": bid_euros * of_campaign("units_a_euro"),
-            "searches": size * interest * of_device("searches"),
-            "going_bid": going_euros * of_campaign("units_a_euro"),
-            "going_price": going_euros * of_campaign("per_euro"),
-            "top_click_rate": click_rate,
-            "booking_rate": np.minimum(booking_rate, 0.25),
-            "booking_value": of_campaign("average_booking_value") * stay,
+            "usual_bid": bid_euros * subs.units_a_euro,
+            "going_bid": going_euros * subs.units_a_euro,
+            "going_price": going_euros * subs.per_euro,
         }
     )
 
@@ -148,9 +169,8 @@ def _opened(recipe: Recipe, campaigns: pd.DataFrame, appeal: Floats, rng: Genera
     """Small hotels keep to the obvious countries; large ones also try the small countries."""
     caution = np.clip(1.5 - campaigns.log_size.to_numpy(), 0.1, 3)[:, None]
     liking = caution * np.log(appeal) + rng.gumbel(size=appeal.shape)
-    liking[
-        np.arange(len(appeal)), USER_COUNTRIES.index.get_indexer(pd.Index(campaigns.hotel_country))
-    ] = np.inf
+    home = USER_COUNTRIES.index.get_indexer(pd.Index(campaigns.hotel_country))
+    liking[np.arange(len(home)), home] = np.inf
     return np.asarray((-liking).argsort(axis=1).argsort(axis=1) < recipe.open_countries)
 
 

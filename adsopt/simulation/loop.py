@@ -49,10 +49,11 @@ def compare(
     progress: Progress = no_progress,
 ) -> pd.DataFrame:
     """Tallies by policy, seed and night. Each policy meets the same markets and the same past."""
-    markets = [market.select(market.subs.is_open) for market in map(make_market, recipes)]
     tallies: list[dict[str, str | float]] = []
-    for (name, policy), market in product(policies.items(), markets):
+    total = len(recipes) * len(policies) * trial.nights
+    for recipe, (name, policy) in product(recipes, policies.items()):
+        market = make_market(recipe).only_open()
         for night, sums in enumerate(play(market, policy, trial), start=1):
-            tallies.append({"policy": name, "seed": market.recipe.seed, "night": night, **sums})
-            progress("Simulating nights", len(tallies), len(policies) * len(markets) * trial.nights)
+            tallies.append({"policy": name, "seed": recipe.seed, "night": night, **sums})
+            progress("Simulating nights", len(tallies), total)
     return pd.DataFrame(tallies)

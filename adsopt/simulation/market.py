@@ -109,8 +109,11 @@ class Market:
         return self.recipe.first_night + timedelta(day)
 
     def select(self, subs: Flags) -> Self:
-        """The same market with fewer sub-campaigns, such as the open ones, which is quicker."""
         return replace(self, subs=self.subs.take(subs))
+
+    def only_open(self) -> Self:
+        """Quicker to play, but no country can be opened in it."""
+        return self.select(self.subs.is_open)
 
     def total(self, values: NDArray[Any]) -> Floats:
         """Sum [sub-campaign, ...] into [campaign, ...]."""

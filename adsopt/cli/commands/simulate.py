@@ -32,8 +32,8 @@ def _plot_file(_context: click.Context, _option: click.Parameter, path: Path | N
 @click.option(
     "--traffic", type=choice(TrafficLevel), default="thin", help="busy is ten times thin."
 )
-@click.option("--campaigns", type=click.IntRange(1, 1000), default=16, help="In each market.")
-@click.option("--nights", type=click.IntRange(1, 730), default=21, help="In each market.")
+@click.option("--campaigns", type=click.IntRange(1, 500), default=16, help="In each market.")
+@click.option("--nights", type=click.IntRange(1, 365), default=21, help="In each market.")
 @click.option("--seeds", type=click.IntRange(1, 100), default=3, help="How many markets.")
 @click.option("--first-seed", type=click.IntRange(0), default=1, help="The first market's seed.")
 @click.option(
@@ -44,7 +44,13 @@ def _plot_file(_context: click.Context, _option: click.Parameter, path: Path | N
     help="Draw regret and breaches by night, as PNG, SVG or PDF.",
 )
 @format_option
-@click.option("--config", type=click.Path(path_type=Path), metavar="FILE", envvar="ADSOPT_CONFIG")
+@click.option(
+    "--config",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    envvar="ADSOPT_CONFIG",
+    help="The settings to bid by. Else ADSOPT_CONFIG, else the defaults.",
+)
 def command(
     strategies: tuple[Strategy, ...],
     plot: Path | None,
