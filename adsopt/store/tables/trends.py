@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from adsopt.store.tables.columns import MARIADB, OWN_TABLES, keys, numbers
+from adsopt.store.tables.columns import MARIADB, OWN_TABLES, dated_table, keys, numbers
 
 country_trends = sa.Table(
     "country_trends",
@@ -13,5 +13,18 @@ country_trends = sa.Table(
     sa.Column("detector", sa.String(16), nullable=False),
     sa.Column("started_on", sa.Date),
     *numbers("factor"),
+    **MARIADB,
+)
+
+# A run may find no shift, so country_trends cannot say which date was last published.
+trend_runs = dated_table("trend_runs", sa.Column("detector", sa.String(16), nullable=False))
+
+# The settled days of the last run that read them all, so that nightly need only read newer ones.
+country_demand = sa.Table(
+    "country_demand",
+    OWN_TABLES,
+    *keys("hotel_country", "user_country"),
+    sa.Column("last_day", sa.Date, nullable=False),
+    sa.Column("figures", sa.JSON, nullable=False),
     **MARIADB,
 )

@@ -94,6 +94,16 @@ def upgrade() -> None:
         **MARIADB,
     )
     op.create_table(
+        "country_demand",
+        sa.Column("hotel_country", sa.String(8), nullable=False),
+        sa.Column("user_country", sa.String(8), nullable=False),
+        sa.Column("last_day", sa.Date(), nullable=False),
+        sa.Column("figures", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("hotel_country", "user_country"),
+        if_not_exists=True,
+        **MARIADB,
+    )
+    op.create_table(
         "country_trends",
         sa.Column("hotel_country", sa.String(8), nullable=False),
         sa.Column("user_country", sa.String(8), nullable=False),
@@ -144,6 +154,14 @@ def upgrade() -> None:
         sa.Column("host", sa.String(255)),
         sa.Column("pid", sa.Integer()),
         sa.PrimaryKeyConstraint("id"),
+        if_not_exists=True,
+        **MARIADB,
+    )
+    op.create_table(
+        "trend_runs",
+        sa.Column("as_of", sa.Date(), nullable=False),
+        sa.Column("detector", sa.String(16), nullable=False),
+        sa.PrimaryKeyConstraint("as_of"),
         if_not_exists=True,
         **MARIADB,
     )

@@ -1,0 +1,71 @@
+"""Daily impressions between pairs of countries, and the shifts found in them."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from adsopt.domain.columns import Columns, Floats, Texts, ratio
+
+PAIR = ["hotel_country", "user_country"]
+SPAN_DAYS = 183  # the six months that a run examines
+
+
+@dataclass(frozen=True)
+class Series(Columns):
+    """One row a pair of countries. The numbers are [series, day], with the oldest day first."""
+
+    hotel_country: Texts
+    user_country: Texts
+    impressions: Floats
+    hotels: Floats  # how many hotels those impressions stand for; 0 on a day that tells nothing
+    log_bid: Floats  # an index of the bids that can move the impressions; only its changes count
+
+    @property
+    def per_hotel(self) -> Floats:
+        """NaN on a day that tells nothing."""
+        return ratio(self.impressions, self.hotels, np.nan)
+
+    def newest(self, days: int) -> Self:
+        numbers = (self.impressions, self.hotels, self.log_bid)
+        return type(self)(self.hotel_country, self.user_country, *(n[:, -days:] for n in numbers))
+
+
+@dataclass(frozen=True)
+class Shift:
+    """Days are positions in the series, and levels are impressions a hotel and day."""
+
+    detected: int
+    started: int
+    before: float
+    after: float
+
+    @property
+    def direction(self) -> int:
+        return 1 if self.after > self.before else -1
+
+
+def detections(series: Series, shifts: list[list[Shift]], last_day: date) -> pd.DataFrame:
+    """The six months' shifts, oldest first in each pair. `factor` is new level over old."""
+    days = series.hotels.shape[1]
+    dates = pd.date_range(end=last_day, periods=days).strftime("%Y-%m-%d")
+    rows = [
+        (
+            *pair,
+            dates[shift.detected],
+            shift.direction,
+            dates[shift.started],
+            round(shift.after / shift.before, 3) if shift.before else np.nan,
+        )
+        for *pair, found in zip(series.hotel_country, series.user_country, shifts, strict=True)
+        for shift in found
+        if shift.detected >= days - SPAN_DAYS
+    ]
+    return pd.DataFrame(rows, columns=[*PAIR, "detected_on", "direction", "started_on", "factor"])
+
+
+def latest_directions(found: pd.DataFrame) -> "pd.Series[int]":
+    """+1 or -1, indexed by hotel_country and user_country. A pair without a shift is absent."""
+    return found.sort_values("detected_on").groupby(PAIR).direction.last().astype(int)
