@@ -1,26 +1,31 @@
-"""Read a night's hotels in batches, which bounds the memory that a night needs."""
+"""Read some hotels: first their days, and then all else from the days that are sound."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-
-import numpy as np
+from dataclasses import dataclass
+from typing import Self
 
 from adsopt.domain.calendar import Calendar
-from adsopt.domain.portfolio import Portfolio
+from adsopt.domain.portfolio import Campaigns, Days, Portfolio
+from adsopt.models.loads import Loads, judge_days, judge_loads
 from adsopt.store.campaigns import read_campaigns
 from adsopt.store.portfolio import read_days, read_portfolio
 from adsopt.store.snapshot import Snapshot
 
-BATCH_HOTELS = 128
 
+@dataclass(frozen=True)
+class FirstLook:
+    snapshot: Snapshot
+    calendar: Calendar
+    campaigns: Campaigns
+    days: Days
 
-def read_hotels(snapshot: Snapshot, hotels: list[str], calendar: Calendar) -> Portfolio:
-    campaigns = read_campaigns(snapshot, hotels, calendar)
-    days = read_days(snapshot, campaigns, calendar)
-    has_begun = np.cumsum(days.rows[:, ::-1], axis=1)[:, ::-1] > 0
-    return read_portfolio(snapshot, campaigns, replace(days, is_sound=has_begun), calendar)
+    @classmethod
+    def at(cls, snapshot: Snapshot, hotels: list[str], calendar: Calendar) -> Self:
+        campaigns = read_campaigns(snapshot, hotels, calendar)
+        return cls(snapshot, calendar, campaigns, read_days(snapshot, campaigns, calendar))
 
+    def loads(self) -> Loads:
+        return judge_loads(self.campaigns, self.days)
 
-def batches(hotels: list[str]) -> Iterator[list[str]]:
-    for start in range(0, len(hotels), BATCH_HOTELS):
-        yield hotels[start : start + BATCH_HOTELS]
+    def portfolio(self, loads: Loads) -> Portfolio:
+        days = judge_days(self.campaigns, self.days, loads)
+        return read_portfolio(self.snapshot, self.campaigns, days, self.calendar)

@@ -1,5 +1,6 @@
 """The night's main job."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
@@ -9,10 +10,10 @@ import pandas as pd
 from adsopt.bidding.sheet import BidSheet
 from adsopt.domain.names import CAMPAIGN, Strategy, campaign_name
 from adsopt.jobs.planning import plan_campaigns
-from adsopt.jobs.reading import batches, read_hotels
+from adsopt.jobs.pooled import plan_by_pooling
 from adsopt.jobs.request import Progress, Request, covered_hotels, no_progress
 from adsopt.jobs.running import run_job
-from adsopt.jobs.theses import plan_by_theses
+from adsopt.jobs.survey import Batch, Survey
 from adsopt.store.database import Database
 from adsopt.store.results import latest_date, replace_rows
 from adsopt.store.snapshot import Snapshot
@@ -24,6 +25,7 @@ class Night:
     strategy: Strategy
     only_hotels: list[str]  # none means all
     sheet: BidSheet
+    keep_prior: Callable[[Snapshot], None]
     why_unpublished: str
 
     @property
@@ -39,6 +41,7 @@ class Night:
         }
         for table, rows in tables.items():
             replace_rows(snapshot, table, self.as_of, rows, hotel_id=self.only_hotels)
+        self.keep_prior(snapshot)
 
     def rows(self) -> pd.DataFrame:
         bids = self.sheet.bids
@@ -71,18 +74,33 @@ def suggest_bids(
     settings = database.settings
     strategy = strategy or settings.bidding.strategy
     with database.reading() as snapshot:
-        hotels = covered_hotels(snapshot, request, settings)
+        covered_hotels(snapshot, request, settings)
         latest = latest_date(snapshot, "campaign_plans")
     why_unpublished = request.why_unpublished(strategy, settings.bidding.strategy, latest)
 
     def decide(snapshot: Snapshot) -> Night:
-        planner = partial(plan_by_theses, snapshot, settings, strategy)
-        sheets: list[BidSheet] = []
-        for batch in batches(hotels):
-            progress("Planning hotels", hotels.index(batch[0]), len(hotels))
-            portfolio = read_hotels(snapshot, batch, settings.data.calendar(request.as_of))
-            sheets += plan_campaigns(portfolio, planner)
-        only = hotels if request.hotels else []
-        return Night(request.as_of, strategy, only, BidSheet.joined(sheets), why_unpublished)
+        survey = Survey(snapshot, settings, request, progress, pools=strategy == "pooled")
+        sheet = BidSheet.joined(survey.map(partial(plan_batch, strategy), "Planning hotels"))
+        only = survey.hotels if request.hotels else []
+        return Night(request.as_of, strategy, only, sheet, survey.keeper(), why_unpublished)
 
-    return run_job(database, "suggest-bids", request.as_of, decide, publish=not why_unpublished)
+    return run_job(
+        database,
+        "suggest-bids",
+        request.as_of,
+        decide,
+        publish=not why_unpublished,
+        hotels=request.hotels,
+    )
+
+
+def plan_batch(strategy: Strategy, batch: Batch) -> BidSheet:
+    if strategy == "pooled":
+        planner = partial(plan_by_pooling, batch.market.prior, batch.settings)
+    else:
+        from adsopt.jobs.theses import (
+            plan_by_theses,  # GPy takes longer to import than a small night
+        )
+
+        planner = partial(plan_by_theses, batch.snapshot, batch.settings, strategy)
+    return BidSheet.joined(list(plan_campaigns(batch.portfolio, planner)))

@@ -87,7 +87,7 @@ class Snapshot:
         }
         result = self.connection.execute(query)
         names = list(result.keys())
-        cells = pd.DataFrame(result.tuples().all(), columns=names, dtype=object)
+        cells = pd.DataFrame(result.all(), columns=names, dtype=object)
         read = {name: readers.get(name, _numbers)(cells[name].to_numpy()) for name in names}
         return pd.DataFrame(
             {name: pd.Series(values, dtype=values.dtype) for name, values in read.items()}

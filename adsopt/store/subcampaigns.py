@@ -54,7 +54,8 @@ def _live_days(
 ) -> Floats:
     opened, switched_on = (calendar.ages(rows.since.to_numpy()) + 1 for rows in (country, bids))
     # A first row only says when the record began, if there was traffic before it.
-    ran_earlier = calendar.memory_edges[oldest_period.fillna(0).astype(int)] >= opened
+    ran_since = calendar.memory_edges[oldest_period.fillna(0).astype(int)]
+    ran_earlier = oldest_period.notna() & (ran_since >= opened)
     opened = np.where(ran_earlier & (country.was_off == 0), np.nan, opened)
     switched_on = np.where(bids.was_off == 1, switched_on, np.nan)
     live = np.fmin(calendar.window_days, np.fmin(opened, switched_on))

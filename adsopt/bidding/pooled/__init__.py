@@ -1,0 +1,1 @@
+"""The default strategy: the most expected revenue that each campaign can safely have."""

@@ -1,0 +1,35 @@
+"""Write a decision down as advice."""
+
+import numpy as np
+
+from adsopt.bidding.pacing import Budgets
+from adsopt.bidding.pooled.decision import Decision
+from adsopt.bidding.pooled.reasons import INTERVAL_SDS, bid_reasons, campaign_reasons
+from adsopt.bidding.room import Room
+from adsopt.domain.advice import Advice, Bids, Plans
+
+
+def advise(decision: Decision, room: Room, budgets: Budgets) -> Advice:
+    menu, before, after = decision.menu, decision.before, decision.after
+    bid, figures = menu.picked(decision.columns)
+    known = np.where(menu.is_priced, 1, np.nan)
+    known_bids = known[menu.beliefs.portfolio.subs.campaign]
+    bids = Bids(
+        suggested_bid=bid,
+        suggested_budget=np.full(len(bid), np.nan),
+        expected_clicks=figures.clicks,
+        expected_cost=figures.cost * known_bids,
+        expected_revenue=figures.revenue * known_bids,
+        reason=bid_reasons(decision, room),
+    )
+    plans = Plans(
+        status=decision.status,
+        current_cost=before.cost * known,
+        current_revenue=before.revenue * known,
+        expected_cost=after.cost * known,
+        expected_revenue=after.revenue * known,
+        roi_low=after.roi_bound(-INTERVAL_SDS),
+        roi_high=after.roi_bound(INTERVAL_SDS),
+        reason=campaign_reasons(decision, budgets),
+    )
+    return Advice(bids, plans)

@@ -1,0 +1,71 @@
+"""Tonight's options with what each should bring, and the outlook of any pick among them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from adsopt.bidding.room import Room
+from adsopt.domain.columns import Columns, Floats, Ints, ratio
+from adsopt.models.funnel.beliefs import Beliefs, Curves
+
+
+@dataclass(frozen=True)
+class Outlook(Columns):
+    """A row for each campaign: what a set of bids should bring, and the sd of two logs."""
+
+    revenue: Floats
+    cost: Floats
+    roi_sd: Floats
+    cost_sd: Floats
+
+    @property
+    def roi(self) -> Floats:
+        return ratio(self.revenue, self.cost, np.nan)
+
+    def roi_bound(self, sds: float) -> Floats:
+        """So many standard deviations above the median, which lies a little under the mean."""
+        return self.roi * np.exp(sds * self.roi_sd - self.roi_sd**2 / 2)
+
+    def cost_bound(self, sds: float) -> Floats:
+        return self.cost * np.exp(sds * self.cost_sd)
+
+
+class Menu:
+    """Columns hold the options, and after them the anchor's bids and those of a week ago."""
+
+    def __init__(self, beliefs: Beliefs, room: Room) -> None:
+        subs, options = beliefs.portfolio.subs, room.options()
+        anchor, week_ago = (
+            np.where(room.is_free & (bid > 0), np.clip(bid, subs.min_bid, subs.max_bid), room.rest)
+            for bid in (subs.anchor_bid, subs.week_ago_bid)
+        )
+        current = np.where(subs.is_open & ~beliefs.portfolio.has_run, 0, np.nan)
+        current = np.where(np.isnan(subs.current_bid), current, subs.current_bid)
+        self.beliefs = beliefs
+        self.bids = np.c_[options, anchor, week_ago, current]
+        self.options, self.rest = options.shape[1], options.shape[1] // 2
+        self.anchor, self.week_ago, self.current = self.options + np.arange(3)
+        curves = beliefs.curves(self.bids)
+        self.is_priced = beliefs.portfolio.total(np.isnan(curves.cost[:, 0])) == 0
+        spends = subs.is_spending[:, None]
+        self.curves = Curves(*(np.nan_to_num(table) * spends for table in vars(curves).values()))
+        self.revenue = beliefs.portfolio.total(self.curves.revenue)  # [campaign, column]
+        self.cost = beliefs.portfolio.total(self.curves.cost)
+
+    def picked(self, columns: Ints) -> tuple[Floats, Curves]:
+        """Each sub-campaign's bid and figures in its own column."""
+        rows = np.arange(len(columns))
+        figures = (table[rows, columns] for table in vars(self.curves).values())
+        return self.bids[rows, columns], Curves(*figures)
+
+    def outlook(self, columns: Ints) -> Outlook:
+        """The error of a campaign's total, not the sum of its sub-campaigns' worst cases."""
+        portfolio = self.beliefs.portfolio
+        bids, figures = self.picked(columns)
+        revenue, cost = portfolio.total(figures.revenue), portfolio.total(figures.cost)
+        of_revenue = ratio(figures.revenue, revenue[portfolio.subs.campaign])
+        of_cost = ratio(figures.cost, cost[portfolio.subs.campaign])
+        variances = self.beliefs.variance_of_totals(
+            bids[:, None], np.c_[of_revenue, 0 * of_revenue], np.c_[-of_cost, of_cost]
+        )
+        return Outlook(revenue, cost, *np.sqrt(np.maximum(variances, 0)).T)

@@ -1,0 +1,87 @@
+"""The safety rule: the ROI that each campaign must keep tonight, and the most that it may spend."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from adsopt.bidding.pacing import Budgets
+from adsopt.bidding.pooled.menu import Menu, Outlook
+from adsopt.domain.columns import Columns, Flags, Floats, Ints, Texts, ratio
+from adsopt.knapsack.hull import Frontier
+from adsopt.settings import BiddingSettings
+
+MARGIN = 0.01  # over the anchor's ROI: the errors of picking the best-looking bids all point up
+OVERSHOOT = 0.3  # of the gap by which the anchor surely misses the floor, recovery aims above it
+STARVATION = 0.1  # recovery keeps this share of the anchor's revenue, so that data keeps coming
+
+
+@dataclass(frozen=True)
+class Limits(Columns):
+    """A row for each campaign, in expected values: the margins for doubt are already in them."""
+
+    roi: Floats
+    roi_source: Texts  # "proof", "anchor", "floor", "data" or "goal"
+    cost: Floats
+    cost_source: Texts  # "budget", "week" or "anchor"
+
+    def kept_by(self, outlook: Outlook) -> Flags:
+        return (outlook.revenue >= self.roi * outlook.cost) & (outlook.cost <= self.cost)
+
+
+class SafetyRule:
+    def __init__(
+        self, menu: Menu, frontier: Frontier, budgets: Budgets, settings: BiddingSettings
+    ) -> None:
+        campaigns = menu.beliefs.portfolio.campaigns
+        self.sds = NormalDist().inv_cdf(settings.confidence)
+        self.floor, self.budget = campaigns.min_roi, budgets.tonight
+        revenue, cost = menu.revenue[:, menu.anchor], menu.cost[:, menu.anchor]
+        self.anchor_roi = ratio(revenue, cost)
+        least = STARVATION * revenue
+        self.starving_roi = np.where(
+            menu.revenue[:, 0] < least, frontier.highest_roi(least), np.inf
+        )
+        best = frontier.highest_roi(settings.kept_revenue * revenue)
+        self.goal_roi = np.where(campaigns.goal == "roi", best, 0)
+        # A jump that people made themselves is not adsopt's to undo.
+        self.week_cap = np.maximum(
+            settings.weekly_growth * menu.cost[:, menu.week_ago], menu.cost[:, menu.rest]
+        )
+        self.anchor_cap = settings.unproved_growth * cost
+
+    def limits(self, outlook: Outlook) -> Limits:
+        """For bids about as uncertain as those of this outlook."""
+        proof = self.floor * np.exp(self.sds * outlook.roi_sd + outlook.roi_sd**2 / 2)
+        sure_gap = ratio(self.floor, self.anchor_roi * np.exp(2 * outlook.roi_sd), 1)
+        climb = self.floor * np.maximum(1, sure_gap) ** OVERSHOOT * (1 + MARGIN)
+        roi = _extreme(np.argmax, anchor=self.anchor_roi * (1 + MARGIN), floor=climb)
+        is_proved = proof <= roi[0]
+        roi = _extreme(np.argmin, roi, proof=proof, data=self.starving_roi)
+        roi = _extreme(np.argmax, roi, goal=self.goal_roi)
+        cost = _extreme(
+            np.argmin,
+            budget=self.budget * np.exp(-self.sds * outlook.cost_sd),
+            week=self.week_cap,
+            anchor=np.where(is_proved, np.inf, self.anchor_cap),
+        )
+        return Limits(*roi, *cost)
+
+    def statuses(self, before: Outlook, after: Outlook) -> Texts:
+        is_missed = before.revenue < self.floor * before.cost
+        is_shown = (after.roi_bound(-self.sds) >= self.floor) | (after.cost == 0)
+        return np.select([is_missed, is_shown], ["recover", "grow"], "rebalance").astype(object)
+
+
+def _extreme(
+    which: Callable[..., Ints], *earlier: tuple[Floats, Texts], **named: Floats
+) -> tuple[Floats, Texts]:
+    """The least or the greatest of some candidates, with its name."""
+    candidates = [
+        *earlier,
+        *((value, np.full(len(value), name, object)) for name, value in named.items()),
+    ]
+    values, names = map(np.array, zip(*candidates, strict=True))
+    winner = which(values, axis=0), np.arange(values.shape[1])
+    return values[winner], names[winner]

@@ -1,0 +1,29 @@
+"""On how many days each sub-campaign could have been seen. A day without a row is a zero."""
+
+import numpy as np
+
+from adsopt.domain.columns import Floats, ratio
+from adsopt.domain.portfolio import Portfolio
+
+
+def by_period(portfolio: Portfolio, cells: Floats) -> Floats:
+    """Sum [sub-campaign, cell] into [sub-campaign, period of the window]."""
+    periods = np.arange(len(portfolio.calendar.window_edges) - 1)
+    return np.asarray((cells[:, None, :] @ (portfolio.traffic.period[:, :, None] == periods))[:, 0])
+
+
+def live_days(portfolio: Portfolio) -> Floats:
+    """[sub-campaign, period]: the sound days since it was last opened or switched on."""
+    subs, edges = portfolio.subs, portfolio.calendar.window_edges
+    sound_before = np.pad(np.cumsum(portfolio.days.is_sound, axis=1), ((0, 0), (1, 0)))
+    ends = np.minimum(edges, subs.live_days.astype(int)[:, None])
+    live = np.diff(sound_before[subs.campaign[:, None], ends], axis=1)
+    with_rows = np.minimum(by_period(portfolio, portfolio.traffic.days), np.diff(edges))
+    return np.where(live > 0, np.maximum(live, with_rows), 0.0)
+
+
+def cell_days(portfolio: Portfolio) -> Floats:
+    """[sub-campaign, cell]: a period's live days, shared out by the days that have rows."""
+    traffic = portfolio.traffic
+    stretch = ratio(live_days(portfolio), by_period(portfolio, traffic.days))
+    return traffic.days * np.take_along_axis(stretch, traffic.period, axis=1)

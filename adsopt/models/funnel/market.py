@@ -1,0 +1,53 @@
+"""The market prior: all that one hotel's advice takes from the others."""
+
+import zlib
+from collections.abc import Iterable
+
+from pydantic import BaseModel
+
+from adsopt.domain.portfolio import Portfolio
+from adsopt.models.funnel.scales import Scales, UsualScales, usual_scales
+from adsopt.models.funnel.stages import Funnel, bid_free_stages
+from adsopt.models.funnel.tonight import RhythmPrior, learn_rhythm
+from adsopt.models.funnel.win_share import WinShare
+from adsopt.models.hierarchy.layout import Groups
+from adsopt.models.hierarchy.learning import learn
+from adsopt.models.hierarchy.posterior import Posterior
+from adsopt.models.hierarchy.stage import Stage, StagePrior
+from adsopt.settings import DataSettings
+
+AUCTION_HOTELS = 60  # auctions are so rich in data that these few teach all there is to learn
+FIRST_ROUNDS, FURTHER_ROUNDS = 5, 3
+
+
+class MarketPrior(BaseModel, frozen=True):
+    stages: dict[str, StagePrior]
+    rhythm: RhythmPrior
+    scales: UsualScales
+
+
+FIRST_GUESS = MarketPrior(stages={}, rhythm=RhythmPrior(), scales={})
+
+
+def fixed_sample(hotels: Iterable[str], size: int) -> list[str]:
+    """The same hotels every night, whatever their order, and hardly changed by one more."""
+    return sorted(sorted(set(hotels), key=lambda hotel: (zlib.crc32(hotel.encode()), hotel))[:size])
+
+
+def learn_market(portfolio: Portfolio, settings: DataSettings) -> MarketPrior:
+    """Every stage learns from a few hotels; demand and bookings then go on to learn from all."""
+    usual = usual_scales(portfolio)
+    few = portfolio.of_hotels(fixed_sample(portfolio.campaigns.hotel_id, AUCTION_HOTELS))
+    groups = Groups.of(few)
+    stages: dict[str, StagePrior] = {}
+
+    def fit(name: str, stage: Stage) -> Posterior:
+        stages[name], posterior = learn(stage, groups, FIRST_ROUNDS)
+        return posterior
+
+    rhythm = learn_rhythm(Funnel(few, Scales.of(few, usual), settings, fit).series())
+    scales, groups = Scales.of(portfolio, usual), Groups.of(portfolio)
+    shares = WinShare(portfolio, scales).rough_shares()
+    for name, stage in bid_free_stages(portfolio, scales, shares, settings).items():
+        stages[name], _ = learn(stage, groups, FURTHER_ROUNDS, stages[name])
+    return MarketPrior(stages=stages, rhythm=rhythm, scales=usual)

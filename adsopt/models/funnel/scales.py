@@ -1,0 +1,83 @@
+"""Each campaign's own units, by which its bids and its money are divided before pooling."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from adsopt.domain.columns import Floats, Texts, group_codes, ratio
+from adsopt.domain.portfolio import Portfolio
+from adsopt.models.funnel.parts import group_medians
+
+# By metasearch, bid unit and currency: the usual bid, and the usual cost of a click.
+UsualScales = dict[str, tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class Scales:
+    """A row for each sub-campaign."""
+
+    usual_bid: Floats  # its campaign's, as people chose them
+    anchor: Floats  # its own, else the usual one
+    present_bid: Floats
+    price_per_bid: Floats  # NaN where nothing tells what a unit of bid costs
+    click_cost: Floats  # its hotel's
+
+    @classmethod
+    def of(cls, portfolio: Portfolio, market: UsualScales) -> Self:
+        campaigns, subs = portfolio.campaigns, portfolio.subs
+        unknown = (np.nan, np.nan)
+        market_bid, market_cost = np.array([market.get(u, unknown) for u in _units(portfolio)]).T
+        middle = np.sqrt(np.maximum(campaigns.min_bid, campaigns.bid_step) * campaigns.max_bid)
+        bid = _first_known(_usual_bids(portfolio), market_bid, middle, campaigns.bid_step)
+        click_cost = _click_costs(portfolio)
+        price_per_bid = _first_known(
+            _prices_per_bid(portfolio),
+            click_cost / bid,
+            market_cost / market_bid,
+            np.where(campaigns.bid_unit == "money", 1, np.nan),
+        )
+        click_cost = _first_known(click_cost, price_per_bid * bid)
+        usual_bid = bid[subs.campaign]
+        anchor = _first_known(subs.anchor_bid, usual_bid)
+        present = _first_known(subs.current_bid, anchor)
+        return cls(
+            usual_bid, anchor, present, price_per_bid[subs.campaign], click_cost[subs.campaign]
+        )
+
+
+def usual_scales(portfolio: Portfolio) -> UsualScales:
+    """For a hotel with no history: what is usual among those that share its units."""
+    units, unit = np.unique(_units(portfolio), return_inverse=True)
+    bids, costs = (
+        group_medians(unit, values[:, None], len(units))
+        for values in (_usual_bids(portfolio), _click_costs(portfolio))
+    )
+    return {u: (b, c) for u, b, c in zip(units, bids, costs, strict=True) if b * c > 0}
+
+
+def _units(portfolio: Portfolio) -> Texts:
+    campaigns = portfolio.campaigns
+    return np.asarray(campaigns.metasearch + "/" + campaigns.bid_unit + "/" + campaigns.currency)
+
+
+def _usual_bids(portfolio: Portfolio) -> Floats:
+    anchors = np.where(portfolio.subs.anchor_bid > 0, portfolio.subs.anchor_bid, np.nan)
+    return group_medians(portfolio.subs.campaign, anchors[:, None], len(portfolio.campaigns))
+
+
+def _prices_per_bid(portfolio: Portfolio) -> Floats:
+    traffic = portfolio.traffic
+    prices = ratio(traffic.cost, traffic.clicks * traffic.bid, np.nan)
+    return group_medians(portfolio.subs.campaign, prices, len(portfolio.campaigns))
+
+
+def _click_costs(portfolio: Portfolio) -> Floats:
+    """Over the long memory, so that tonight's bids hardly move it."""
+    hotel = group_codes(portfolio.campaigns.hotel_id)
+    costs = ratio(portfolio.bookings.cost, portfolio.bookings.clicks, np.nan)
+    return group_medians(hotel[portfolio.subs.campaign], costs, hotel.max() + 1)[hotel]
+
+
+def _first_known(*choices: Floats) -> Floats:
+    return np.select([(each > 0) & np.isfinite(each) for each in choices], choices, np.nan)

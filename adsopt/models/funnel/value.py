@@ -1,0 +1,86 @@
+"""Value per click: the booking rate times the booking's worth, from the long memory."""
+
+from functools import partial
+
+import numpy as np
+
+from adsopt.domain.columns import Floats, group_codes, ratio
+from adsopt.domain.portfolio import Portfolio
+from adsopt.models.funnel.parts import (
+    ONE,
+    amount_evidence,
+    count_evidence,
+    drift_features,
+    drift_term,
+    group_medians,
+    level_terms,
+)
+from adsopt.models.funnel.scales import Scales
+from adsopt.models.hierarchy.stage import Stage, Term, stack
+
+USUAL_BOOKING_RATE = 0.02
+USUAL_WORTH_IN_CLICKS = 400  # a booking's worth over the cost of a click
+STATED_AVERAGE_BOOKINGS = 3  # a hotel's average_booking_value counts as this many bookings
+
+RATE_TERMS = (
+    *level_terms(hotel=0.4, country=0.25, device=0.3, own=0.15),
+    drift_term(0.1),
+    # Lets the market's data correct the setting for how late bookings are reported.
+    Term("lateness", "hotel", 0.1, {"market": 0.7}, is_learned=False),
+)
+WORTH_TERMS = (*level_terms(hotel=0.5, country=0.15, device=0.1, own=0.06), drift_term(0.1))
+
+
+def booking_rate_stage(portfolio: Portfolio, completion: tuple[float, ...]) -> Stage:
+    bookings = portfolio.bookings
+    reported = _reported_share(portfolio, completion)[portfolio.subs.campaign]
+    blocks = {"level": ONE, "drift": _drift(portfolio), "lateness": np.log(reported)[..., None]}
+    expected = USUAL_BOOKING_RATE * bookings.clicks * reported
+    # A booking may be credited to a period with no click, but it cannot be certain of one.
+    counts = np.minimum(bookings.conversions, bookings.clicks)
+    evidence = partial(count_evidence, counts, expected, stack(blocks, counts.shape), {})
+    widths = {name: block.shape[-1] for name, block in blocks.items()}
+    return Stage(RATE_TERMS, {}, widths, evidence, rounds=3)
+
+
+def booking_worth_stage(portfolio: Portfolio, scales: Scales) -> Stage:
+    usual = USUAL_WORTH_IN_CLICKS * np.nan_to_num(scales.click_cost)[:, None]
+    count, worth = _credible_bookings(portfolio, usual)
+    drift = _drift(portfolio)
+    features = stack({"level": ONE, "drift": drift}, count.shape)
+    evidence = partial(amount_evidence, worth, count, usual, features)
+    return Stage(WORTH_TERMS, {"scatter": 0.7}, {"level": 1, "drift": drift.shape[1]}, evidence)
+
+
+def _drift(portfolio: Portfolio) -> Floats:
+    return drift_features(portfolio.calendar.memory_edges, portfolio.calendar.delay_days)
+
+
+def _reported_share(portfolio: Portfolio, completion: tuple[float, ...]) -> Floats:
+    """[campaign, period]: how much of the bookings that its clicks will bring is known so far."""
+    calendar, clicks = portfolio.calendar, portfolio.days.clicks * portfolio.days.is_sound
+    by_age = np.r_[completion, np.ones(calendar.window_days)][: calendar.window_days]
+    starts = calendar.window_edges[:-1]
+    share = ratio(
+        np.add.reduceat(clicks * by_age, starts, axis=1), np.add.reduceat(clicks, starts, axis=1), 1
+    )
+    older = len(calendar.memory_edges) - len(calendar.window_edges)
+    return np.pad(share, ((0, 0), (0, older)), constant_values=1)
+
+
+def _credible_bookings(portfolio: Portfolio, usual: Floats) -> tuple[Floats, Floats]:
+    """Counts and worths, without the cells that one enormous booking has blown up."""
+    count, worth = portfolio.bookings.conversions, portfolio.bookings.conversion_value
+    hotel = group_codes(portfolio.campaigns.hotel_id[portfolio.subs.campaign])
+    stated = portfolio.campaigns.average_booking_value[portfolio.subs.campaign, None]
+    each = ratio(worth, count, np.nan)
+    # Two votes for the stated or the usual worth keep a lone booking from vouching for itself.
+    is_first = np.diff(hotel, prepend=-1)[:, None] > 0
+    vote = np.where(is_first, np.where(stated > 0, stated, usual), np.nan)
+    typical = group_medians(hotel, np.c_[each, vote, vote], hotel.max() + 1)[hotel, None]
+    is_credible = each <= typical * (3 + 7 / np.maximum(count, 1))
+    count, worth = count * is_credible, worth * is_credible
+    imagined = np.where(stated > 0, STATED_AVERAGE_BOOKINGS / np.bincount(hotel)[hotel, None], 0)
+    count[:, -1:] += imagined
+    worth[:, -1:] += imagined * np.nan_to_num(stated)
+    return count, worth

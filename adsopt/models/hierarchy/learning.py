@@ -1,0 +1,108 @@
+"""Learn a stage's variances and market effects from many hotels, by maximum evidence."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import spsolve
+
+from adsopt.domain.columns import Floats
+from adsopt.models.hierarchy.layout import Groups, Layout
+from adsopt.models.hierarchy.posterior import Posterior, Summary, jump_variances, usual_variances
+from adsopt.models.hierarchy.stage import Evidence, Stage, StagePrior, predict
+
+GUESS_WEIGHT = 3  # a first guess of a variance counts as this many well-measured deviations
+
+# A variance's name, the squared deviations found, and how many the evidence could measure.
+Tally = tuple[str, float, float]
+
+
+def learn(
+    stage: Stage, groups: Groups, rounds: int, start: StagePrior | None = None
+) -> tuple[StagePrior, Posterior]:
+    """Each round takes a Newton step in the effects, and MacKay's step in the variances."""
+    layout = Layout(stage, groups)
+    guess, start = stage.first_guess().variances, start or stage.first_guess()
+    variances = start.variances
+    market = np.array([start.effects.get(label, (0.0, 0.0))[0] for label in layout.market_labels])
+    weights, jumps = None, np.zeros(len(layout.term))
+    for _ in range(rounds):
+        evidence = stage.linearise(weights)
+        usual = usual_variances(layout, variances)
+        summary = Summary.of(evidence, layout, variances)
+        posterior = Posterior.of(layout, summary, layout.parents @ market, usual + jumps)
+        market, doubt = _step_market(posterior, market, variances)
+        posterior = posterior.about(np.asarray(layout.parents @ market))
+        weights, jumps = posterior.weights, jump_variances(posterior, usual)
+        tallies = [
+            *_tally_market(layout, market, doubt, variances),
+            *_tally_shared(posterior, usual, jumps),
+            *_tally_own(posterior, variances),
+            *_tally_scatter(posterior, evidence, variances),
+        ]
+        variances = guess | _pooled(tallies, guess)
+    effects = zip(layout.market_labels, zip(market, doubt, strict=True), strict=True)
+    return StagePrior(variances=variances, effects=dict(effects)), posterior
+
+
+def _step_market(
+    posterior: Posterior, market: Floats, variances: Mapping[str, float]
+) -> tuple[Floats, Floats]:
+    """The market effects that best explain all hotels, and each one's variance given the rest."""
+    parents = posterior.layout.parents
+    precision = 1 / np.array([variances[term] for term in posterior.layout.market_terms])
+    pull = sparse.diags_array(1 / posterior.prior_variance) @ parents
+    curvature = parents.T @ pull - pull.T @ (posterior.covariance @ pull)
+    curvature = sparse.csc_array(curvature + sparse.diags_array(precision))
+    step = spsolve(curvature, parents.T @ posterior.slope - precision * market)
+    return market + step, 1 / curvature.diagonal()
+
+
+def _tally_market(
+    layout: Layout, market: Floats, doubt: Floats, variances: Mapping[str, float]
+) -> Iterator[Tally]:
+    for name, mean, variance in zip(layout.market_terms, market, doubt, strict=True):
+        yield name, mean**2, 1 - variance / variances[name]
+
+
+def _tally_shared(posterior: Posterior, usual: Floats, jumps: Floats) -> Iterator[Tally]:
+    layout = posterior.layout
+    ordinary = jumps < 10 * usual
+    squares = np.bincount(layout.term, ordinary * (usual * posterior.slope) ** 2)
+    measured = np.bincount(layout.term, ordinary * usual * posterior.curvature)
+    for number, term in enumerate(layout.terms):
+        if term.is_learned:
+            yield term.name, squares[number], measured[number]
+
+
+def _tally_own(posterior: Posterior, variances: Mapping[str, float]) -> Iterator[Tally]:
+    gain = posterior.summary.own_gain
+    doubt = np.diagonal(posterior.summary.own_covariance, axis1=1, axis2=2)
+    doubt = doubt + (gain @ posterior.shared_covariance * gain).sum(axis=-1)
+    for place, term in enumerate(posterior.layout.own_terms):
+        if term.is_learned:
+            measured = np.sum(1 - doubt[:, place] / variances[term.name])
+            yield term.name, np.sum(posterior.own_deviations[:, place] ** 2), measured
+
+
+def _tally_scatter(
+    posterior: Posterior, evidence: Evidence, variances: Mapping[str, float]
+) -> Iterator[Tally]:
+    precision = evidence.precision(variances)
+    residual = evidence.response - predict(evidence.features, posterior.weights)
+    surprise = np.minimum(precision * residual**2, 25)  # one absurd cell must not set the scatter
+    unexplained = 1 - precision * posterior.variance(evidence.features)
+    for name, scale in evidence.scatter.items():
+        share = variances[name] * scale * precision
+        yield name, variances[name] * np.sum(share * surprise), np.sum(share * unexplained)
+
+
+def _pooled(tallies: list[Tally], guess: Mapping[str, float]) -> dict[str, float]:
+    sums: defaultdict[str, Floats] = defaultdict(lambda: np.zeros(2))
+    for name, squares, measured in tallies:
+        sums[name] += (squares, measured)
+    return {
+        name: (squares + GUESS_WEIGHT * guess[name]) / (measured + GUESS_WEIGHT)
+        for name, (squares, measured) in sums.items()
+    }

@@ -1,0 +1,168 @@
+"""Condition every hotel's deviations on its own evidence, exactly and all at once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from adsopt.domain.columns import Floats, Ints, group_codes, group_sums
+from adsopt.models.hierarchy.layout import Groups, Layout
+from adsopt.models.hierarchy.stage import Evidence, Stage, StagePrior
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The evidence with each sub-campaign's own deviations integrated out."""
+
+    information: Floats  # the entries of the hotels' blocks
+    score: Floats  # [effect]
+    own_fit: Floats  # [sub-campaign, own feature], if all shared effects were 0
+    own_gain: Floats  # [sub-campaign, own feature, feature]: how shared effects displace that fit
+    own_covariance: Floats
+
+    @classmethod
+    def of(cls, evidence: Evidence, layout: Layout, variances: Mapping[str, float]) -> Self:
+        own, slots = layout.own_features, layout.slot_feature
+        weighted = (evidence.features * evidence.precision(variances)[:, :, None]).mT
+        information, score = weighted @ evidence.features, weighted @ evidence.response[:, :, None]
+        own_prior = np.diag([1 / variances[term.name] for term in layout.own_terms])
+        own_rows = information[:, own]
+        covariance = np.linalg.inv(own_rows[:, :, own] + own_prior)
+        fit, gain = covariance @ score[:, own], covariance @ own_rows
+        information -= own_rows.mT @ gain
+        score -= own_rows.mT @ fit
+        return cls(
+            _scattered(layout.pairs, information[:, slots[:, None], slots]),
+            _scattered(layout.effects, score[:, slots, 0]),
+            fit[:, :, 0],
+            gain,
+            np.asarray(covariance),
+        )
+
+
+def _scattered(places: Ints, values: Floats) -> Floats:
+    return np.bincount(places.ravel(), values.ravel()).astype(float, copy=False)
+
+
+@dataclass(frozen=True)
+class Posterior:
+    layout: Layout
+    summary: Summary
+    prior_mean: Floats  # [effect]
+    prior_variance: Floats
+    covariance: sparse.csr_array  # of the effects; a block a hotel
+
+    @classmethod
+    def of(cls, layout: Layout, summary: Summary, mean: Floats, variance: Floats) -> Self:
+        entries = summary.information.copy()
+        entries[layout.diagonal] += 1 / variance
+        ends = np.cumsum(layout.block_sizes**2)
+        for end, size in zip(ends.tolist(), layout.block_sizes.tolist(), strict=True):
+            block = entries[end - size * size : end].reshape(size, size)
+            block[:] = np.linalg.inv(block)
+        return cls(layout, summary, mean, variance, layout.block_diagonal(entries))
+
+    def about(self, prior_mean: Floats) -> Self:
+        return replace(self, prior_mean=prior_mean)
+
+    @cached_property
+    def effects(self) -> Floats:
+        return np.asarray(
+            self.covariance @ (self.summary.score + self.prior_mean / self.prior_variance)
+        )
+
+    @cached_property
+    def own_deviations(self) -> Floats:
+        return self.summary.own_fit - (self.summary.own_gain @ self._shared[:, :, None])[:, :, 0]
+
+    @cached_property
+    def weights(self) -> Floats:
+        """[sub-campaign, feature]"""
+        weights = self._shared.copy()
+        weights[:, self.layout.own_features] += self.own_deviations
+        return weights
+
+    @property
+    def slope(self) -> Floats:
+        """Of the log evidence in each effect's prior mean."""
+        return (self.effects - self.prior_mean) / self.prior_variance
+
+    @property
+    def curvature(self) -> Floats:
+        """Likewise its curvature, which says how much the evidence knows of the effect."""
+        unexplained = self.covariance.data[self.layout.diagonal] / self.prior_variance
+        return np.asarray(np.maximum(1 - unexplained, 0) / self.prior_variance)
+
+    def variance(self, features: Floats) -> Floats:
+        """Of features · weights, as [sub-campaign, cell]."""
+        own, through = self._parts(features)
+        shared = (through @ self.shared_covariance * through).sum(axis=-1)
+        return np.asarray(own + shared)
+
+    def variance_of_totals(self, loadings: Floats) -> Floats:
+        """Of each campaign's sum of loadings · weights: [sub, total, feature] to [campaign, total].
+
+        Errors that sub-campaigns share add up in it, and independent ones cancel.
+        """
+        layout, groups = self.layout, self.layout.groups
+        own, through = self._parts(loadings)
+        slots = through[:, :, layout.slot_feature].mT
+        place, places = groups.campaign_place[groups.campaign], groups.campaign_place.max() + 1
+        rows = (layout.effects * places + place[:, None]).ravel()
+        summed = group_sums(rows, slots.reshape(len(rows), -1), len(layout.term) * places)
+        spread = (self.covariance @ summed.reshape(len(layout.term), -1)).reshape(summed.shape)
+        shared = (spread[rows].reshape(slots.shape) * slots).sum(axis=1)
+        return group_sums(groups.campaign, own + shared, len(groups.campaign_place))
+
+    @cached_property
+    def shared_covariance(self) -> Floats:
+        """[sub-campaign, feature, feature], of the sum of the effects that it shares."""
+        onto = self.layout.slot_to_feature
+        return np.asarray(onto.T @ self.covariance.data[self.layout.pairs] @ onto)
+
+    @cached_property
+    def _shared(self) -> Floats:
+        return np.asarray(self.effects[self.layout.effects] @ self.layout.slot_to_feature)
+
+    def _parts(self, features: Floats) -> tuple[Floats, Floats]:
+        """The variance from own deviations, and the loadings left on shared effects."""
+        own = features[:, :, self.layout.own_features]
+        variance = (own @ self.summary.own_covariance * own).sum(axis=-1)
+        return variance, features - own @ self.summary.own_gain
+
+
+def condition(stage: Stage, groups: Groups, prior: StagePrior) -> Posterior:
+    """The Laplace approximation, which is exact where the evidence is linear."""
+    layout = Layout(stage, groups)
+    unseen = [(0.0, prior.variances[term]) for term in layout.market_terms]
+    market = np.array(list(map(prior.effects.get, layout.market_labels, unseen)))
+    mean, doubt = (layout.parents @ market).T
+    usual = usual_variances(layout, prior.variances) + doubt
+    weights, variance = None, usual
+    for _ in range(stage.rounds):
+        summary = Summary.of(stage.linearise(weights), layout, prior.variances)
+        posterior = Posterior.of(layout, summary, mean, variance)
+        weights, variance = posterior.weights, usual + jump_variances(posterior, usual)
+    return posterior
+
+
+def usual_variances(layout: Layout, variances: Mapping[str, float]) -> Floats:
+    return np.asarray(np.array([variances[term.name] for term in layout.terms])[layout.term])
+
+
+def jump_variances(posterior: Posterior, usual: Floats) -> Floats:
+    """The extra prior variance that moves each effect as far as its odds of a jump warrant."""
+    layout = posterior.layout
+    jumps = [(t.jump.chance, t.jump.sd**2) if t.jump else (1e-300, 0.0) for t in layout.terms]
+    chance, size = np.array(jumps)[layout.term].T
+    # The slope and curvature that the effect would have without the extra variance it has now.
+    loosened = np.maximum(1 - (posterior.prior_variance - usual) * posterior.curvature, 1e-9)
+    slope, curvature = posterior.slope / loosened, posterior.curvature / loosened
+    gain = 1 + size * curvature
+    odds = np.exp(np.minimum(np.log(chance) + (slope**2 * size / gain - np.log(gain)) / 2, 600))
+    rivals = group_codes(layout.term, layout.member)  # one shock needs only one jump to explain it
+    probability = odds / (1 + np.bincount(rivals, odds)[rivals])
+    return np.asarray(probability * size / (1 + (1 - probability) * size * curvature))
