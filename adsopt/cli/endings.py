@@ -21,7 +21,8 @@ SIGNALLED = 128  # a shell's convention: this plus the signal's number
 CLOSED_PIPE = SIGNALLED + 13
 
 # A URL typed in the wrong place is quoted back as an unknown command, argument or file.
-PASSWORD = re.compile(r"(\w:/+[^:/\s]*:).*(?=@)|(?<=[?&])(password=).*")
+IN_QUERY = re.compile(r"([?&]password=).*")
+IN_LOGIN = re.compile(r"(\w:/+[^:/\s]*:).*(?=@)")
 
 
 @contextmanager
@@ -85,4 +86,4 @@ def _describe(error: BaseException) -> str:
 
 
 def _without_passwords(message: str) -> str:
-    return PASSWORD.sub(r"\1\2***", message)
+    return IN_LOGIN.sub(r"\1***", IN_QUERY.sub(r"\1***", message))

@@ -48,7 +48,7 @@ PRIVILEGE = Cause(
     "Check the names, and grant what sql/grants.mariadb.sql lists.",
 )
 READ_ONLY = Cause("is read-only", "Make it writable, or use --dry-run.")
-FULL = Cause("is out of disk space", "Free some, and run this again; adsopt prune can help.")
+FULL = Cause("is out of disk space", "Free some, and run this again.")
 MISMATCH = Cause(
     "lacks a table or a column, or has a broken view",
     "Run adsopt init-db, and compare your views with docs/tables.md.",
