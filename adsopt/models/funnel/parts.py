@@ -69,7 +69,7 @@ def _linearised(
     totals: Floats, expected: Floats, features: Floats, weights: Floats | None, first: Floats
 ) -> tuple[Floats, Floats]:
     fit = first if weights is None else np.clip(predict(features, weights), -25, 25)
-    return np.asarray(fit), ratio(totals, expected * np.exp(fit), 1) - 1
+    return fit.astype(float, copy=False), ratio(totals, expected * np.exp(fit), 1) - 1
 
 
 def _first_fit(counts: Floats, expected: Floats) -> Floats:
