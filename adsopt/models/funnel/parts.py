@@ -62,14 +62,14 @@ def group_medians(group: Ints, values: Floats, groups: int) -> Floats:
     """The median of each group's cells, leaving out NaN. `values` is [sub-campaign, cell]."""
     known = ~np.isnan(values)
     medians = pd.Series(values[known]).groupby(group[np.nonzero(known)[0]]).median()
-    return medians.reindex(range(groups)).to_numpy(float)
+    return medians.reindex(range(groups)).to_numpy(np.float64)
 
 
 def _linearised(
     totals: Floats, expected: Floats, features: Floats, weights: Floats | None, first: Floats
 ) -> tuple[Floats, Floats]:
     fit = first if weights is None else np.clip(predict(features, weights), -25, 25)
-    return fit.astype(float, copy=False), ratio(totals, expected * np.exp(fit), 1) - 1
+    return fit, ratio(totals, expected * np.exp(fit), 1) - 1
 
 
 def _first_fit(counts: Floats, expected: Floats) -> Floats:
