@@ -1,0 +1,54 @@
+"""The rows of an exported bid file."""
+
+from decimal import Decimal
+
+import pandas as pd
+
+from adsopt.domain.money import bid_text, default_bid_step
+from adsopt.domain.names import COUNTRY, SUBCAMPAIGN, campaign_name
+from adsopt.errors import AdsoptError
+
+COLUMNS = [
+    *("date", "hotel_id", "hotel_name", *SUBCAMPAIGN[1:], "current_bid", "suggested_bid", "bid"),
+    *("base_bid", "device_multiplier", "bid_unit", "currency", "status", "reason"),
+]
+MICROS = {"money": 1_000_000, "percent": 10_000}  # in a bid of 1
+
+
+def countries_to_set(suggestions: pd.DataFrame, *, only_changes: bool) -> pd.DataFrame:
+    """Whole countries, since a new base bid moves every device that keeps its old multiplier."""
+    suggested = suggestions.suggested_bid
+    wanted = suggested.notna()
+    if only_changes:
+        # After a rerun, what is in force may be this date's earlier advice.
+        in_force = suggestions.bid_in_force.fillna(suggestions.current_bid)
+        wanted &= (suggested != suggestions.current_bid) | (suggested != in_force)
+    return suggestions[wanted.groupby([suggestions[name] for name in COUNTRY]).transform("any")]
+
+
+def bid_rows(suggestions: pd.DataFrame, *, micros: bool) -> pd.DataFrame:
+    """`bid` is what the base bid and the multiplier give: the advice, or else the current bid."""
+    rows = suggestions.assign(bid=suggestions.suggested_bid.fillna(suggestions.current_bid))
+    rows = rows.sort_values(SUBCAMPAIGN)[COLUMNS]
+    if micros:
+        bases = rows[["hotel_id", "metasearch", "base_bid", "bid_unit", "currency"]].to_numpy()
+        exact = [_micros(*row) for row in bases]
+        rows.insert(COLUMNS.index("base_bid") + 1, "base_bid_micros", exact)
+    return rows
+
+
+def _micros(hotel_id: str, metasearch: str, base_bid: float, bid_unit: str, currency: str) -> int:
+    campaign = campaign_name(hotel_id, metasearch)
+    if bid_unit not in MICROS:
+        raise AdsoptError(
+            f"{campaign}: a bid's micros depend on its unit. Set bid_unit to money or percent "
+            "in the constraints, or leave the campaign out with --hotel or --metasearch."
+        )
+    bid, smallest = Decimal(repr(base_bid)), Decimal(repr(default_bid_step(currency, bid_unit)))
+    micros = bid * MICROS[bid_unit]
+    if micros % 1 or (bid_unit == "money" and bid % smallest):
+        raise AdsoptError(
+            f"{campaign}: the base bid {bid_text(base_bid)} is finer than Google takes. Set "
+            f"bid_step to a multiple of {smallest} in the constraints, and suggest bids again."
+        )
+    return int(micros)

@@ -1,0 +1,158 @@
+"""Work out what a load changes in the stored rows, and refuse to lose any of them unasked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from adsopt.domain.columns import Flags, Ints
+from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN
+from adsopt.errors import AdsoptError
+from adsopt.files.layout import LABELS, SUMS, Layout, key_text
+from adsopt.files.merging import DECIMALS
+from adsopt.files.reading import ReportFile
+
+OUTCOMES = ["added", "replaced", "removed", "unchanged"]
+DEFAULTS: dict[str, Any] = {"goal": "revenue", "active": 1.0}
+CAMPAIGN_DAY = [*CAMPAIGN, "date"]
+_CHOOSE = "Give --missing keep to leave what is stored, or --missing drop to delete it."
+
+
+@dataclass(frozen=True)
+class Changes:
+    stale: pd.DataFrame  # stored rows that give way
+    fresh: pd.DataFrame  # rows to store
+    outcomes: pd.DataFrame  # a row a key, with its `outcome`
+    cleared: list[str]  # a column's name for each stored value that an empty cell clears
+
+
+@dataclass(frozen=True)
+class Load:
+    layout: Layout
+    files: Sequence[ReportFile]
+    missing: str | None  # keep or drop what is stored and the files leave out; None refuses
+
+    def changes(self, stored: pd.DataFrame, rows: pd.DataFrame) -> Changes:
+        """`rows` are merged, and hold all of the load's rows for their hotels."""
+        rows, cleared = rows.copy(), list[str]()
+        if self.layout.table == "observations":
+            stored = self._restated(stored, rows)
+            for name in self.layout.optional:
+                self._keep_observed(name, stored, rows)
+        else:
+            stored = stored[_among(stored, rows, self.layout.key)]
+            before = rows[self.layout.key].merge(stored.drop_duplicates(self.layout.key), "left")
+            for name in self.layout.optional:
+                cleared += [name] * self._keep_setting(name, before.set_axis(rows.index), rows)
+        return _differences(stored, rows, self.layout, cleared)
+
+    def _restated(self, stored: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+        """The stored observations that the load replaces: those of its campaigns' days."""
+        stored = stored[_among(stored, rows, CAMPAIGN_DAY)]
+        is_given = _among(stored, rows, self.layout.key)
+        if self.missing == "keep":
+            return stored[is_given]
+        if self.missing is None and not is_given.all():
+            self._refuse_partial(stored.loc[~is_given, self.layout.key], rows)
+        return stored
+
+    def _refuse_partial(self, absent: pd.DataFrame, rows: pd.DataFrame) -> None:
+        """A missing row is a zero, but only in a file that has its sub-campaign on other days."""
+        due = absent.merge(rows[[*CAMPAIGN_DAY, "file"]].drop_duplicates())
+        zeros = due[_among(due, rows, [*SUBCAMPAIGN, "file"])]
+        wiped = due[~_among(due, zeros, self.layout.key)].drop_duplicates(SUBCAMPAIGN)
+        if len(wiped):
+            named = "; ".join(map(key_text, wiped[SUBCAMPAIGN][:3].to_numpy().tolist()))
+            raise AdsoptError(
+                f"{self.files[wiped.file.iloc[0]].name} lacks countries or devices that are "
+                f"stored for its days, such as {named}. {_CHOOSE}"
+            )
+
+    def _keep_observed(self, name: str, stored: pd.DataFrame, rows: pd.DataFrame) -> None:
+        """Fill a column of `rows` from the stored rows, where their file lacks it."""
+        holding = stored[stored[name].notna() & ((stored[name] != 0) | (name not in SUMS))]
+        if self.missing == "drop" or holding.empty:
+            return
+        lacks = np.array([name not in file.filled for file in self.files])[rows.file]
+        bare = rows[lacks & _among(rows, holding, self.layout.key)]
+        if bare.empty:
+            return
+        if self.missing is None:
+            raise self._lost_column(name, bare, _CHOOSE)
+        values = _carried(
+            name, stored[_among(stored, bare, self.layout.key)], bare, self.layout.key
+        )
+        if values is None:
+            advice = "Its rows are split differently, so the values cannot be kept. Add the column,"
+            raise self._lost_column(name, bare, f"{advice} or give --missing drop.")
+        rows[name] = values.combine_first(rows[name])
+
+    def _keep_setting(self, name: str, before: pd.DataFrame, rows: pd.DataFrame) -> int:
+        """Fill a column of `rows` where their file lacks it. Returns how many values it clears."""
+        is_blank = rows[name].isna()
+        kept = is_blank & np.array([name not in file.headers for file in self.files])[rows.file]
+        all_empty = is_blank & np.array([name not in file.filled for file in self.files])[rows.file]
+        if self.missing == "keep":
+            kept |= all_empty
+        clears = is_blank & ~kept & before[name].notna() & (before[name] != DEFAULTS.get(name))
+        if self.missing is None and (clears & all_empty).any():
+            raise self._lost_column(name, rows[clears & all_empty], _CHOOSE)
+        values = rows[name].astype(object).mask(kept, before[name])
+        rows[name] = values.where(values.notna(), DEFAULTS.get(name))
+        return int(clears.sum())
+
+    def _lost_column(self, name: str, rows: pd.DataFrame, advice: str) -> AdsoptError:
+        return AdsoptError(
+            f"{self.files[rows.file.iloc[0]].name} has no {name}, which is stored for "
+            f"{key_text(list(rows[self.layout.key].iloc[0]))}. {advice}"
+        )
+
+
+def _carried(
+    name: str, stored: pd.DataFrame, rows: pd.DataFrame, key: list[str]
+) -> "pd.Series[Any] | None":
+    """A stored column's value for each of the rows; None unless the two sets of rows line up."""
+    shared = [
+        label for label in LABELS if stored[label].notna().all() and rows[label].notna().all()
+    ]
+    theirs, ours = _codes(stored, rows, [*key, *shared])
+    values = stored[name].groupby(theirs)
+    is_split = len(set(ours)) < len(ours) if name in SUMS else (values.nunique() > 1).any()
+    if is_split or not np.isin(theirs, ours).all():
+        return None
+    carried = values.sum(min_count=1).round(DECIMALS) if name in SUMS else values.first()
+    return carried.reindex(ours).set_axis(rows.index)
+
+
+def _differences(
+    stored: pd.DataFrame, rows: pd.DataFrame, layout: Layout, cleared: list[str]
+) -> Changes:
+    """A key is unchanged if it has the very same rows on both sides."""
+    old, new = _codes(stored, rows, layout.key)
+    size = max(old.max(initial=-1), new.max(initial=-1)) + 1
+    was, will_be = (np.bincount(side, minlength=size) > 0 for side in (old, new))
+    differs = was != will_be
+    if len(stored):
+        old_rows, new_rows = _codes(stored, rows, list(layout.columns))
+        content = np.r_[old_rows, new_rows]
+        surplus = np.bincount(content, np.r_[-np.ones(len(old)), np.ones(len(new))])
+        differs[np.r_[old, new][surplus[content] != 0]] = True
+    outcome = np.select([~was, ~will_be, differs], ["added", "removed", "replaced"], "unchanged")
+    code, first = np.unique(np.r_[old, new], return_index=True)
+    keys = pd.concat([stored[layout.key], rows[layout.key]]).iloc[first]
+    outcomes = keys.assign(outcome=pd.Categorical(outcome[code], OUTCOMES))
+    return Changes(stored[differs[old]], rows[differs[new]], outcomes, cleared)
+
+
+def _among(rows: pd.DataFrame, others: pd.DataFrame, columns: list[str]) -> Flags:
+    return np.isin(*_codes(rows, others, columns))
+
+
+def _codes(one: pd.DataFrame, other: pd.DataFrame, columns: list[str]) -> tuple[Ints, Ints]:
+    """A number for each row of both frames, equal where these columns are."""
+    both = pd.concat([one[columns], other[columns]])
+    codes = both.groupby(columns, dropna=False, sort=False).ngroup()
+    ours, theirs = np.split(np.asarray(codes, np.intp), [len(one)])
+    return ours, theirs

@@ -1,0 +1,76 @@
+"""Read a country from its code, its name or Google's number for it. Nothing is matched loosely."""
+
+import re
+import unicodedata
+from functools import cache
+
+import pycountry
+from babel import Locale
+
+from adsopt.domain.names import COUNTRY_ALIASES
+from adsopt.files.words import BadCellError, keyword
+
+UNKNOWN_COUNTRY = "ZZ"  # for traffic that the publisher could not place, which still costs money
+LANGUAGES = ["it", "de", "fr", "es", "pt", "nl"]
+_GOOGLE_OFFSET = 2000
+_OTHER_NAMES = {
+    **COUNTRY_ALIASES,
+    **dict.fromkeys(["XK", "XKX", "geoTargetConstants/2900"], "XK"),
+    "Great Britain": "GB",
+    "Turkey": "TR",
+    "Ivory Coast": "CI",
+    "Macau": "MO",
+    "Macedonia": "MK",
+    "Swaziland": "SZ",
+    "Palestine": "PS",
+    "UAE": "AE",
+    "Democratic Republic of the Congo": "CD",
+    "Republic of Korea": "KR",
+}
+
+
+def read_country(text: str) -> str:
+    name = _plain(text)
+    code = _english_names().get(name) or _translated_names().get(name)
+    if code is None:
+        raise BadCellError("is not a country; give its two-letter code or its English name")
+    return code
+
+
+def read_observed_country(text: str) -> str:
+    unplaced = ("zz", "unknown", "unknown region", "unspecified", "(not set)")
+    return UNKNOWN_COUNTRY if keyword(text) in unplaced else read_country(text)
+
+
+@cache
+def _english_names() -> dict[str, str]:
+    names = dict(_OTHER_NAMES)
+    for country in pycountry.countries:
+        number = _GOOGLE_OFFSET + int(country.numeric)
+        fields = ["alpha_2", "alpha_3", "name", "official_name", "common_name"]
+        spellings = [getattr(country, field, country.name) for field in fields]
+        spellings += [str(number), f"geoTargetConstants/{number}"]
+        names |= dict.fromkeys(spellings, country.alpha_2)
+    return _names_in("en") | {_plain(name): code for name, code in names.items()}
+
+
+@cache
+def _translated_names() -> dict[str, str]:
+    """Without any name that means different countries in two languages."""
+    codes: dict[str, set[str]] = {}
+    for language in LANGUAGES:
+        for name, code in _names_in(language).items():
+            codes.setdefault(name, set()).add(code)
+    return {name: found.pop() for name, found in codes.items() if len(found) == 1}
+
+
+def _names_in(language: str) -> dict[str, str]:
+    names = Locale(language).territories
+    codes = ["XK", *(country.alpha_2 for country in pycountry.countries)]
+    return {_plain(names[code]): code for code in codes if code in names}
+
+
+def _plain(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", keyword(name).replace("&", " and "))
+    words = re.sub(r"\bst\b", "saint", re.sub(r"\bthe\b", "", letters))
+    return re.sub(r"[^\w/#]", "", words)

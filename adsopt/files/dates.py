@@ -1,0 +1,56 @@
+"""Read a date in each order of day, month and year that fits it; the file then decides."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+
+from dateutil import parser
+
+from adsopt.files.words import BadCellError
+
+ORDERS = ("dmy", "mdy", "ymd")
+FIRST_YEAR = 1970
+_TIME = re.compile(
+    r"(T|,? +)\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([AP]M)? ?(Z|UTC|[+-][\d:]{2,5})?$", re.I
+)
+_THREE_NUMBERS = re.compile(r"(\d{1,4})([-/. ]) ?(\d{1,2})\2 ?(\d{1,4})\.?", re.ASCII)
+_SERIAL = re.compile(r"[3-7]\d{4}([.,]\d+)?", re.ASCII)  # a spreadsheet's count of days
+_SERIAL_ZERO = date(1899, 12, 30)
+
+
+def read_date(text: str) -> dict[str, str]:
+    """The ISO date by order. A time of day is cut off, whatever its time zone."""
+    text = _TIME.sub("", unicodedata.normalize("NFKC", text[:100]))
+    parts = _THREE_NUMBERS.fullmatch(text)
+    if parts and len(parts[1]) < 4:
+        days = {order: _in_order(parts[1], parts[3], parts[4], order) for order in ORDERS}
+    else:
+        day = _in_order(parts[1], parts[3], parts[4], "ymd") if parts else _unmistakable(text)
+        days = dict.fromkeys(ORDERS, day)
+    readings = {order: str(day) for order, day in days.items() if day and day.year >= FIRST_YEAR}
+    if not readings:
+        raise BadCellError("is not a date such as 2026-03-01")
+    return readings
+
+
+def _in_order(first: str, second: str, third: str, order: str) -> date | None:
+    parts = dict(zip(order, (first, second, third), strict=True))
+    year = f"20{parts['y']}" if len(parts["y"]) == 2 else parts["y"]
+    with suppress(ValueError):
+        return date(int(year), int(parts["m"]), int(parts["d"]))
+    return None
+
+
+def _unmistakable(text: str) -> date | None:
+    if _SERIAL.fullmatch(text):
+        return _SERIAL_ZERO + timedelta(int(text[:5]))
+    if re.fullmatch(r"(19|2\d)\d{6}", text, re.ASCII):
+        return _in_order(text[:4], text[4:6], text[6:], "ymd")
+    # With exactly a day and a year beside the month's name, dateutil has nothing to fill in.
+    if len(re.findall(r"\d+", text)) == 2 and re.search(r"[A-Za-z]{3}", text):
+        with suppress(ValueError, OverflowError):
+            fillers = datetime(2000, 1, 1), datetime(2004, 3, 3)
+            one, other = (parser.parse(text, default=each, ignoretz=True) for each in fillers)
+            return one.date() if one == other else None
+    return None

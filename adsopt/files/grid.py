@@ -1,0 +1,178 @@
+"""A file's cells by column, without the rows that are not data.
+
+A column holds each distinct cell once, so that a million rows cost little to keep and to read.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import count, islice
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from adsopt.domain.columns import Flags, Ints
+from adsopt.errors import AdsoptError
+from adsopt.files.headers import Meaning
+from adsopt.files.layout import Layout
+from adsopt.files.sources import Cell, Rows, Source
+from adsopt.files.words import is_blank, tidy
+
+CHUNK_ROWS = 10_000
+_TOTAL = (
+    r"(?:grand |sub-?)?total(?:s|e|es|t)?|totale complessivo|total g[eé]n[eé]ral|totaal"
+    r"|gesamt(?:summe|ergebnis)?|summ?[ae]|sum"
+)
+_ONLY_TOTAL = re.compile(rf"(?:{_TOTAL})\s*(?::.*)?$", re.IGNORECASE)
+_WITH_TOTAL = re.compile(rf"\b(?:{_TOTAL})\b", re.IGNORECASE)
+_REMARK = re.compile(r"#|```|©|\S+ \S+ \S+")
+
+
+@dataclass(frozen=True)
+class Column:
+    header: str
+    meaning: Meaning
+    cells: list[Cell]  # distinct, in the order in which they first appear
+    codes: Ints  # each row's place in `cells`
+
+    def where(self, test: Callable[[str], object]) -> Flags:
+        """By row. The test sees tidied text, and never a workbook's number."""
+        passed = [isinstance(cell, str) and bool(test(tidy(cell))) for cell in self.cells]
+        return np.array(passed, bool)[self.codes]
+
+    def take(self, rows: Flags) -> Self:
+        codes, used = pd.factorize(self.codes[rows])
+        return replace(self, cells=[self.cells[at] for at in used], codes=codes.astype(np.int32))
+
+
+@dataclass(frozen=True)
+class Grid:
+    name: str
+    lines: Ints
+    columns: dict[str, Column]
+    skipped_lines: list[int]  # totals and remarks
+
+    def cite(self, column: Column, row: int) -> str:
+        cell = str(column.cells[column.codes[row]])
+        shown = repr(cell if len(cell) <= 60 else f"{cell[:60]}...")
+        return f"{self.name}, line {self.lines[row]}, column {column.header}: {shown}"
+
+    def cite_first(self, column: Column, cell: int) -> str:
+        return self.cite(column, int(np.argmax(column.codes == cell)))
+
+
+def read_grid(
+    source: Source, meanings: dict[int, Meaning], layout: Layout, progress: Callable[[int], None]
+) -> Grid:
+    """`progress` hears the number of the last line read."""
+    # The first column is kept even if it is not read, since that is where "Total" stands.
+    kept = {0: Meaning("", 0), **meanings}
+    coders = {at: defaultdict[Cell, int](count().__next__) for at in kept}
+    codes = {at: [np.empty(0, np.int32)] for at in kept}
+    lines, remarks = [np.empty(0, int)], list[int]()
+    rows = _full_rows(source, max(kept), layout, remarks)
+    while chunk := list(islice(rows, CHUNK_ROWS)):
+        lines.append(np.array([line for line, _ in chunk]))
+        for at, coder in coders.items():
+            codes[at].append(np.array([coder[cells[at]] for _, cells in chunk], np.int32))
+        progress(chunk[-1][0])
+    columns = {
+        meaning.column: Column(source.headers[at], meaning, list(coders[at]), np.hstack(codes[at]))
+        for at, meaning in kept.items()
+    }
+    return _only_data(Grid(source.name, np.hstack(lines), columns, remarks), layout)
+
+
+def _full_rows(source: Source, last_read: int, layout: Layout, remarks: list[int]) -> Rows:
+    """Rows as wide as the header. One whose cells may have shifted or been cut off is refused."""
+    width = len(source.headers)
+    named = max(at for at, header in enumerate(source.headers) if header) + 1
+    for line, cells in source.rows:
+        if len(cells) == width:
+            yield line, cells
+            continue
+        filled = list(_filled(cells))
+        is_long = len(cells) > width and any(_filled(cells[named:]))
+        is_short = len(cells) <= last_read and layout.table == "observations"
+        if source.encoding and filled and (is_long or is_short):
+            if _WITH_TOTAL.match(filled[0]) or _is_remark(filled):
+                remarks.append(line)
+                continue
+            raise AdsoptError(
+                f"{source.name}, line {line}: {len(cells)} cells under a header of {width}. "
+                + ("Put quotes around any value that holds the separator." if is_long else "")
+                + ("If the download was cut short, fetch it again." if is_short else "")
+            )
+        yield line, [*cells, *[""] * (width - len(cells))]
+
+
+def _filled(cells: Sequence[Cell]) -> Iterator[str]:
+    return (text for cell in cells if (text := tidy(cell)))
+
+
+def _is_remark(filled: Sequence[str]) -> bool:
+    return filled[0].startswith("# ") or (len(filled) == 1 and bool(_REMARK.match(filled[0])))
+
+
+def _only_data(grid: Grid, layout: Layout) -> Grid:
+    read = {name: column for name, column in grid.columns.items() if name}
+    blank = {name: column.where(is_blank) for name, column in grid.columns.items()}
+    is_empty = np.all([blank[name] for name in read], axis=0)
+    skipped = ~is_empty & (
+        _totals(grid, layout, blank, is_empty) | _remarks(grid, blank) | _headers(grid, layout)
+    )
+    is_data = ~is_empty & ~skipped
+    _refuse_units_row(grid, blank["hotel_id"], is_data)
+    return Grid(
+        grid.name,
+        grid.lines[is_data],
+        {name: column.take(is_data) for name, column in read.items()},
+        sorted([*grid.skipped_lines, *grid.lines[skipped].tolist()]),
+    )
+
+
+def _totals(grid: Grid, layout: Layout, blank: dict[str, Flags], is_empty: Flags) -> Flags:
+    """The word alone does not make a total: a hotel may be called Total Relax."""
+    keys = [name for name in [*layout.key, "country"] if name in grid.columns]
+    labels = [grid.columns[name] for name in ["", *keys] if name in grid.columns]
+    blank_keys = np.array([blank[name] for name in keys])
+    is_total: Flags = np.any([grid.columns[key].where(_ONLY_TOTAL.match) for key in keys], axis=0)
+    has_word = np.any([column.where(_WITH_TOTAL.search) for column in labels], axis=0)
+    is_total |= has_word & blank_keys.any(axis=0)
+    # A spreadsheet's AutoSum has no label.
+    last = np.flatnonzero(~is_empty)[-1:]
+    if layout.table == "observations":
+        is_total[last] |= blank_keys[:, last].all(axis=0)
+    return is_total
+
+
+def _remarks(grid: Grid, blank: dict[str, Flags]) -> Flags:
+    """Rows that hold only a comment or a sentence, in the first column."""
+    first, *others = grid.columns
+    is_alone: Flags = np.all([blank[name] for name in others], axis=0)
+    return is_alone & grid.columns[first].where(_REMARK.match)
+
+
+def _headers(grid: Grid, layout: Layout) -> Flags:
+    """Rows that repeat the header, where files were pasted together."""
+    hotel = grid.columns["hotel_id"]
+    repeats = hotel.where(lambda text: text == tidy(hotel.header))
+    if layout.table == "observations" and repeats.any():
+        raise AdsoptError(
+            f"{grid.name}, line {grid.lines[repeats.argmax()]} repeats the header. If reports "
+            "were pasted together, import them separately, so that a day in both counts once."
+        )
+    return repeats
+
+
+def _refuse_units_row(grid: Grid, lacks_hotel: Flags, is_data: Flags) -> None:
+    """Passing over it could lose the word that the amounts are in cents or in dollars."""
+    for row in np.flatnonzero(is_data)[:1]:
+        cells = (str(column.cells[column.codes[row]]) for column in grid.columns.values())
+        if lacks_hotel[row] and not re.search(r"\d", "".join(cells)):
+            raise AdsoptError(
+                f"{grid.name}, line {grid.lines[row]} has no hotel and no number. If it is a row "
+                "of units, delete it; a currency can stand in the header, as in Cost (EUR)."
+            )

@@ -1,0 +1,51 @@
+"""What an import must know of the table that it fills, and of how its files were written."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from adsopt.domain.names import CAMPAIGN, COUNTRY, SUBCAMPAIGN, InputTable
+
+KEYS: dict[InputTable, list[str]] = {
+    "hotels": ["hotel_id"],
+    "constraints": CAMPAIGN,
+    "bid_limits": SUBCAMPAIGN,
+    "metasearches_countries": [*COUNTRY, "date"],
+    "bids": [*SUBCAMPAIGN, "date"],
+    "observations": [*SUBCAMPAIGN, "date"],
+}
+# An observation's columns either add up, or tell apart the rows of one sub-campaign and day.
+MEASURES = ["impressions", "clicks", "cost", "conversions"]
+SUMS = [*MEASURES, "conversion_value", "eligible_impressions"]
+SEGMENTS = ["check_in_day", "los", "booking_window"]
+LABELS = [*SEGMENTS, "bid", "bid_device"]
+
+
+@dataclass(frozen=True)
+class Layout:
+    table: InputTable
+    columns: Sequence[str]  # all of the contract's
+    required: Sequence[str]
+    widths: Mapping[str, int] = field(default_factory=dict)  # of text columns, in characters
+
+    @property
+    def key(self) -> list[str]:
+        return KEYS[self.table]
+
+    @property
+    def optional(self) -> list[str]:
+        return [name for name in self.columns if name not in self.required]
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user says of the files. Where one is None, each file must show it."""
+
+    metasearch: str | None = None
+    decimal: str | None = None  # point or comma
+    date_order: str | None = None  # dmy, mdy or ymd
+    encoding: str | None = None
+    sheet: str | None = None
+
+
+def key_text(key: Sequence[object]) -> str:
+    return " ".join(map(str, ["hotel", *key]))

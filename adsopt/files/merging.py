@@ -1,0 +1,90 @@
+"""Join a load's files into one set of rows, in which each fact stands once."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from adsopt.errors import AdsoptError
+from adsopt.files.layout import LABELS, SEGMENTS, SUMS, Layout, key_text
+from adsopt.files.reading import ReportFile
+
+DECIMALS = 9  # sums are rounded, so that the order of the rows never shows in them
+
+
+def merge_files(files: Sequence[ReportFile], layout: Layout) -> pd.DataFrame:
+    """Every column of the table, and the `file` that each row comes from, sorted by key."""
+    parts = [file.rows.assign(file=at) for at, file in enumerate(files) if len(file.rows)]
+    if not parts:
+        raise AdsoptError(
+            f"There are no rows below the header in {', '.join(file.name for file in files)}. "
+            "Check the report's dates and filters."
+        )
+    rows = pd.concat(parts, ignore_index=True).reindex(columns=[*layout.columns, "file", "line"])
+    if layout.table == "observations":
+        merged = _counted_once(_summed(rows, layout.key), files, layout.key)
+    else:
+        merged = _without_duplicates(rows, files, layout)
+    return merged.drop(columns="line").sort_values(layout.key).reset_index(drop=True)
+
+
+def _summed(rows: pd.DataFrame, key: list[str]) -> pd.DataFrame:
+    # A booking of unknown value stays apart, or it could not be given the hotel's average.
+    unvalued = (rows.conversions > 0) & rows.conversion_value.isna()
+    identity = rows[["file", *key, *LABELS]].assign(unvalued=unvalued)
+    group = identity.groupby(list(identity.columns), dropna=False, sort=False).ngroup()
+    sums = rows[SUMS].groupby(group).sum(min_count=1).round(DECIMALS)
+    is_first = ~group.duplicated()
+    return rows[is_first].assign(**{name: sums[name].to_numpy()[group[is_first]] for name in SUMS})
+
+
+def _counted_once(rows: pd.DataFrame, files: Sequence[ReportFile], key: list[str]) -> pd.DataFrame:
+    """Where files overlap they must agree, and the one with the most columns is taken."""
+    if len(files) == 1:
+        return rows
+    key = [*key, *(name for name in SEGMENTS if rows[name].notna().all())]
+    fact = rows.groupby(key, sort=False).ngroup().rename("fact")
+    shared = rows[rows.file.groupby(fact).transform("nunique") > 1]
+    by_file = shared.groupby([fact[shared.index], "file"])
+    totals = by_file[SUMS].sum(min_count=1).join(by_file[["bid", "bid_device"]].max())
+    totals = totals.round(6).join(by_file[[*key, "line"]].first()).reset_index("file")
+    _refuse_conflicts(totals, files, key, [*SUMS, "bid", "bid_device"])
+
+    fullest_first = sorted(range(len(files)), key=lambda at: -len(files[at].filled))
+    rank = pd.Series(np.argsort(fullest_first)[rows.file], rows.index)
+    return rows[rank == rank.groupby(fact).transform("min")]
+
+
+def _without_duplicates(
+    rows: pd.DataFrame, files: Sequence[ReportFile], layout: Layout
+) -> pd.DataFrame:
+    """Rows of one key may fill each other's empty cells, but never contradict each other."""
+    fact = rows.groupby(layout.key, sort=False).ngroup()
+    repeated = fact.duplicated(keep=False)
+    values = [name for name in layout.columns if name not in layout.key]
+    _refuse_conflicts(rows[repeated].set_axis(pd.Index(fact[repeated])), files, layout.key, values)
+    return rows.groupby(fact).first()
+
+
+def _refuse_conflicts(
+    rows: pd.DataFrame, files: Sequence[ReportFile], key: list[str], values: list[str]
+) -> None:
+    """Rows that share a label in the index state one fact."""
+    versions = rows[values].groupby(level=0).nunique()
+    for name in values:
+        for fact in versions.index[versions[name] > 1][:1]:
+            differing = rows.loc[[fact]].dropna(subset=name).drop_duplicates(name)
+            one, other = (
+                f"{_value_text(row[name])} in {files[row['file']].name}, line {row['line']}"
+                for row in differing[:2].to_dict("records")
+            )
+            raise AdsoptError(
+                f"Two rows disagree on {name} for {key_text(list(differing[key].iloc[0]))}: {one}, "
+                f"and {other}. Remove the wrong one. If one file restates the other, import the "
+                "older first and the newer in a second command."
+            )
+
+
+def _value_text(value: Any) -> str:
+    return repr(value) if isinstance(value, str) else f"{value:.15g}"

@@ -1,0 +1,79 @@
+"""Read a number both ways, with a decimal point and with a decimal comma; the file then decides.
+
+Locale parsers either ignore where the thousands marks stand, reading 18,40 as 1840, or refuse
+1204 for lacking one, so the grouping is checked here.
+"""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from adsopt.files.currencies import is_currency
+from adsopt.files.words import BadCellError
+
+LARGEST = 1e15
+LARGEST_STAY_OR_WINDOW = 100_000
+WHOLE = {"impressions", "clicks", "eligible_impressions", "los", "booking_window"}
+BIDS = {"bid", "bid_device", "min_bid", "max_bid", "bid_step"}
+
+_UNIT = r"(?:[^\d\s.,+\-\N{MINUS SIGN}]{1,4}\.?)"
+_WITH_UNIT = re.compile(
+    rf"(?P<before>{_UNIT} ?)??\+?(?P<digits>[.,]?\d[\d.,' ]*?(?:[eE][+-]?\d{{1,3}})?) ?"
+    rf"(?P<after>{_UNIT})?",
+    re.ASCII,
+)
+_NEGATIVE = re.compile(r"\D{0,4}[-\N{MINUS SIGN}]\D{0,4}\d.*|[\d.,' ]+-|\(.*\d.*\)")
+_WITH_POINT = re.compile(
+    r"(\d*|[1-9]\d{0,2}([, ']\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?([eE][+-]?\d+)?", re.ASCII
+)
+_SWAP_MARKS = str.maketrans(".,", ",.")
+_DROP_GROUPING = str.maketrans("", "", ", '")
+
+
+class Number(NamedTuple):
+    readings: dict[str, float]  # by decimal mark, where that gives a number
+    unit: str = ""
+
+
+def read_number(cell: str | float, column: str, header_unit: str = "") -> Number:
+    number = _spelt(cell) if isinstance(cell, str) else Number({"point": cell, "comma": cell})
+    readings, unit = number.readings, number.unit or header_unit
+    if unit == "%" and column == "min_roi":
+        readings, unit = {mark: value / 100 for mark, value in readings.items()}, ""
+    if unit and not _takes(column, unit):
+        raise BadCellError(f"is not a number for {column}, since it is in {unit!r}")
+    if column in WHOLE:
+        readings = {mark: value for mark, value in readings.items() if value.is_integer()}
+        if not readings:
+            raise BadCellError("is not a whole number")
+    if min(readings.values()) < 0:
+        raise BadCellError("is negative")
+    largest = LARGEST_STAY_OR_WINDOW if column in ("los", "booking_window") else LARGEST
+    if not max(readings.values()) <= largest:
+        raise BadCellError("is too large")
+    return Number(readings, unit)
+
+
+def _takes(column: str, unit: str) -> bool:
+    if unit == "%":
+        return column in BIDS
+    return column not in {*WHOLE, "conversions", "min_roi"} and is_currency(unit)
+
+
+def _spelt(cell: str) -> Number:
+    text = unicodedata.normalize("NFKC", cell).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    text = text.removeprefix("'")
+    parts = _WITH_UNIT.fullmatch(text) if len(text) <= 50 else None
+    if parts is None or (parts["before"] and parts["after"]):
+        is_negative = len(text) <= 50 and _NEGATIVE.fullmatch(text)
+        raise BadCellError("is negative" if is_negative else "is not a number")
+    spellings = {"point": parts["digits"], "comma": parts["digits"].translate(_SWAP_MARKS)}
+    readings = {
+        mark: float(digits.translate(_DROP_GROUPING))
+        for mark, digits in spellings.items()
+        if _WITH_POINT.fullmatch(digits)
+    }
+    unit = (parts["before"] or parts["after"] or "").strip(" .")
+    if not readings or (unit and unit != "%" and not is_currency(unit)):
+        raise BadCellError("is not a number")
+    return Number(readings, unit)

@@ -1,0 +1,230 @@
+"""Open a text file or a workbook, find its header, and hand out the rows below it."""
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from datetime import date
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import chardet
+
+from adsopt.errors import AdsoptError, UsageError
+from adsopt.files.headers import Vocabulary
+from adsopt.files.layout import Hints
+
+MAX_FILE_BYTES = 500_000_000
+MAX_UNPACKED_BYTES = 500_000_000
+MAX_LINES = 5_000_000
+MAX_LINE_CHARACTERS = 50_000
+MAX_COLUMNS = 500
+HEADER_LINES = 100  # how far down the header may stand
+
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+SEPARATORS = ",;\t|"
+_ZIP = b"PK\x03\x04"
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file",
+    b"\x1f\x8b": "compressed",
+    b"%PDF": "a PDF file",
+}
+
+Cell = str | float  # a float only from a workbook, where a number has no spelling to guess
+Rows = Iterator[tuple[int, Sequence[Cell]]]  # each with the number of its line
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str  # for messages
+    header_line: int
+    headers: list[str]
+    rows: Rows
+    lines: int  # about how many there are, for showing progress
+    encoding: str = ""  # empty for a workbook
+
+
+def open_source(path: Path, vocabulary: Vocabulary, hints: Hints) -> Source:
+    content = _read_bytes(path)
+    for start, kind in _OTHER_FORMATS.items():
+        if content.startswith(start):
+            raise AdsoptError(f"{path} is {kind}. Save it as plain CSV or as xlsx.")
+    if content.startswith(_ZIP):
+        return _open_workbook(str(path), content, vocabulary, hints.sheet)
+    return _open_text(str(path), content, vocabulary, hints.encoding)
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        _check_limit(str(path), path.stat().st_size, MAX_FILE_BYTES, "bytes")
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)  # a pipe has no size to ask for
+    except OSError as error:
+        raise AdsoptError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    _check_limit(str(path), len(content), MAX_FILE_BYTES, "bytes")
+    if not content.strip():
+        raise AdsoptError(f"{path} is empty. Download or save it again.")
+    return content
+
+
+def _check_limit(where: str, count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise AdsoptError(
+            f"{where} has more than {limit:,} {things}, the most that import takes. Check that "
+            "it is the right file; if so, split it."
+        )
+
+
+def _best_header(name: str, readings: Iterable[Rows], vocabulary: Vocabulary) -> Source:
+    """The first whole header of any reading of a file, else the row that comes nearest."""
+    nearest, most = Source(name, 0, [], iter(()), 0), 0
+    for rows in readings:
+        for line, cells in islice(rows, HEADER_LINES):
+            columns = vocabulary.recognised(cells[:MAX_COLUMNS])
+            source = Source(name, line, [str(cell).strip() for cell in cells], rows, 0)
+            if not vocabulary.lacking(columns):
+                _check_limit(name, len(cells), MAX_COLUMNS, "columns")
+                return source
+            if len(columns) > most:
+                nearest, most = source, len(columns)
+    return nearest
+
+
+def _with_whole_header(source: Source, vocabulary: Vocabulary) -> Source:
+    table = vocabulary.layout.table
+    if lacking := vocabulary.lacking(vocabulary.recognised(source.headers)):
+        where = f"line {source.header_line}" if source.headers else f"first {HEADER_LINES} lines"
+        raise AdsoptError(
+            f"{source.name}, {where}: no header for {', '.join(lacking)}, which {table} needs. "
+            f"Add the columns, or map other headers to them under [files.columns.{table}] in the "
+            f"settings. For an example, run: adsopt import --template {table}"
+        )
+    return source
+
+
+def _open_text(name: str, content: bytes, vocabulary: Vocabulary, encoding: str | None) -> Source:
+    lines = max(content.count(b"\n"), content.count(b"\r"))
+    _check_limit(name, lines, MAX_LINES, "lines")
+    if encoding is None:
+        detected = chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)
+        encoding = detected["encoding"] or "utf-8"
+    head = list(islice(_lines(name, content, encoding), HEADER_LINES))
+    readings = {separator: _title_rows(head, separator) for separator in SEPARATORS}
+    source = _with_whole_header(_best_header(name, readings.values(), vocabulary), vocabulary)
+    separator = next(each for each, rows in readings.items() if rows is source.rows)
+    body = islice(_lines(name, content, encoding), source.header_line, None)
+    rows = _body_rows(name, body, separator, source.header_line)
+    return replace(source, rows=rows, lines=lines, encoding=encoding)
+
+
+def _lines(name: str, content: bytes, encoding: str) -> Iterator[str]:
+    try:
+        text = io.TextIOWrapper(io.BytesIO(content), encoding)
+        while line := text.readline(MAX_LINE_CHARACTERS + 1):
+            _check_limit(name, len(line), MAX_LINE_CHARACTERS, "characters on a line")
+            yield line
+    except LookupError:
+        raise UsageError(f"--encoding {encoding} is unknown. Give one such as cp1250.") from None
+    except UnicodeError:
+        raise AdsoptError(
+            f"{name} is not text in {encoding}. Save it as CSV UTF-8, or give --encoding."
+        ) from None
+
+
+def _title_rows(lines: list[str], separator: str) -> Rows:
+    """Lenient, since a title may hold any quotes."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    with suppress(csv.Error):
+        for cells in reader:
+            yield reader.line_num, cells
+
+
+def _body_rows(name: str, lines: Iterator[str], separator: str, header_line: int) -> Rows:
+    """Strict, since a quote that is never closed would swallow the rows below it."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    line = header_line + 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = header_line + reader.line_num + 1
+    except csv.Error as error:
+        raise AdsoptError(
+            f"{name}, line {line}: a quote is out of place ({error}). Correct that line."
+        ) from None
+
+
+def _open_workbook(name: str, content: bytes, vocabulary: Vocabulary, wanted: str | None) -> Source:
+    import openpyxl
+
+    with _naming_damage(name):
+        unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
+        _check_limit(name, unpacked, MAX_UNPACKED_BYTES, "bytes when unpacked")
+        sheets = openpyxl.load_workbook(io.BytesIO(content), True, data_only=True).worksheets
+
+    def chosen(test: Callable[[Any], bool]) -> list[Source]:
+        return [_open_sheet(name, sheet, vocabulary) for sheet in sheets if test(sheet)]
+
+    title = (wanted or vocabulary.layout.table).casefold()
+    sources = chosen(lambda sheet: sheet.title.casefold() == title)
+    if not sources and not wanted:
+        sources = chosen(lambda sheet: sheet.sheet_state == "visible")
+    whole = [
+        each for each in sources if not vocabulary.lacking(vocabulary.recognised(each.headers))
+    ]
+    if not sources or len(whole) > 1:
+        problem = "several sheets with these columns" if sources else f"no sheet {title!r}"
+        titles = ", ".join(repr(sheet.title) for sheet in sheets)
+        raise AdsoptError(f"{name} has {problem}. Choose with --sheet from: {titles}.")
+    fullest = max(whole or sources, key=lambda each: len(vocabulary.recognised(each.headers)))
+    return _with_whole_header(fullest, vocabulary)
+
+
+def _open_sheet(file_name: str, sheet: Any, vocabulary: Vocabulary) -> Source:
+    name, lines = f"{file_name}, sheet {sheet.title!r}", sheet.max_row or 0
+    sheet.reset_dimensions()  # some programs record too small a size, which would cut rows off
+    return replace(_best_header(name, [_sheet_rows(name, sheet)], vocabulary), lines=lines)
+
+
+def _sheet_rows(name: str, sheet: Any) -> Rows:
+    rows, line = sheet.iter_rows(), 0
+    while True:
+        with _naming_damage(name):
+            some = [list(map(_as_shown, row[:MAX_COLUMNS])) for row in islice(rows, HEADER_LINES)]
+        if not some:
+            return
+        yield from enumerate(some, line + 1)
+        line += len(some)
+        _check_limit(name, line, MAX_LINES, "lines")
+
+
+def _as_shown(cell: Any) -> Cell:
+    """A number that is formatted as 0042 or as 2% means what the analyst sees."""
+    value = cell.value
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return "" if value is None else str(value)
+    shown = cell.number_format
+    if "%" in shown and "%" in re.sub(r'"[^"]*"|\\.', "", shown):
+        return f"{round(value * 100, 9)!r}%"
+    if value == int(value) and abs(value) < 1e15:  # beyond this, Excel has lost digits
+        return str(int(value)).zfill(len(shown) if not shown.strip("0") else 0)
+    return float(value)
+
+
+@contextmanager
+def _naming_damage(name: str) -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            yield
+    except AdsoptError:
+        raise
+    except Exception as error:  # openpyxl has no error of its own for a damaged file
+        raise AdsoptError(
+            f"{name} cannot be read as xlsx ({error}). Open it, and save it as xlsx or CSV."
+        ) from None

@@ -1,0 +1,158 @@
+"""Turn a file's cells into values, or name the cells that have none."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from adsopt.domain.money import counted
+from adsopt.errors import AdsoptError
+from adsopt.files import countries, words
+from adsopt.files.currencies import read_currency
+from adsopt.files.dates import read_date
+from adsopt.files.grid import Column, Grid
+from adsopt.files.layout import MEASURES, Hints, Layout
+from adsopt.files.numbers import read_number
+from adsopt.files.sources import Cell
+from adsopt.files.words import DASHES, BadCellError, is_blank, tidy
+
+CELLS_NAMED = 10
+MICROS_IN_ONE = 1_000_000
+DATES = {"date", "start_date", "end_date"}
+FLAGS = {"is_open", "active"}
+WORDS: dict[str, Callable[[str], Any]] = {
+    "hotel_id": words.read_hotel_id,
+    "metasearch": words.read_metasearch,
+    "name": words.read_name,
+    "device": words.read_device,
+    "bid_unit": words.read_bid_unit,
+    "goal": words.read_goal,
+    "check_in_day": words.read_weekday,
+    "currency": read_currency,
+    **dict.fromkeys(["country", "user_country"], countries.read_country),
+    **dict.fromkeys(FLAGS, words.read_flag),
+}
+OBSERVED_WORDS = WORDS | {
+    "device": words.read_observed_device,
+    "user_country": countries.read_observed_country,
+}
+OBSERVED_DASH = {**dict.fromkeys(MEASURES, 0.0), "user_country": countries.UNKNOWN_COUNTRY}
+
+
+@dataclass(frozen=True)
+class Readings:
+    """By distinct cell of a column. Where the file's convention matters, a value is a dict."""
+
+    column: Column
+    values: list[Any]
+    units: dict[int, str]
+    faults: dict[int, str]
+
+    def doubtful(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        return ((at, value) for at, value in enumerate(self.values) if isinstance(value, dict))
+
+
+def read_values(
+    grid: Grid, layout: Layout, hints: Hints
+) -> tuple[pd.DataFrame, dict[str, "pd.Series[Any]"]]:
+    """The rows, with NaN or None for no value, and by column the unit of rows that state one."""
+    read = {name: _read_column(column, layout) for name, column in grid.columns.items()}
+    _refuse_faults(grid, list(read.values()))
+    numbers = [name for name in read if name not in {*WORDS, *DATES}]
+    _settle(grid, [read[name] for name in numbers], "--decimal", hints.decimal)
+    _settle(grid, [read[name] for name in read if name in DATES], "--date-order", hints.date_order)
+    _refuse_faults(grid, list(read.values()))
+
+    columns, units = {}, {}
+    for name, readings in read.items():
+        kind, codes = float if name in {*numbers, *FLAGS} else object, readings.column.codes
+        values = np.array(readings.values, kind)[codes]
+        scaled = values / MICROS_IN_ONE if readings.column.meaning.in_micros else values
+        columns[name] = pd.Series(scaled, dtype=kind)
+        if readings.units:
+            units[name] = pd.Series(codes).map(readings.units).dropna()
+    return pd.DataFrame(columns), units
+
+
+def _read_column(column: Column, layout: Layout) -> Readings:
+    readings = Readings(column, [None] * len(column.cells), {}, {})
+    for at, cell in enumerate(column.cells):
+        try:
+            readings.values[at], unit = _read_cell(cell, column, layout)
+        except BadCellError as error:
+            readings.faults[at] = str(error)
+        else:
+            if unit:
+                readings.units[at] = unit
+    return readings
+
+
+def _read_cell(cell: Cell, column: Column, layout: Layout) -> tuple[Any, str]:
+    name, text = column.meaning.column, tidy(cell)
+    is_observed = layout.table == "observations"
+    if is_observed and text in DASHES and name in OBSERVED_DASH:
+        return OBSERVED_DASH[name], ""
+    if is_blank(text):
+        if name in layout.required:
+            advice = "; write 0 for none" if name in MEASURES else ""
+            raise BadCellError(f"has no value, and {name} needs one{advice}")
+        return None, ""
+    if name in DATES:
+        return _agreed(read_date(text), ways=3), ""
+    if name in WORDS:
+        word = (OBSERVED_WORDS if is_observed else WORDS)[name](text)
+        if name in layout.widths and len(word) > layout.widths[name]:
+            raise BadCellError(f"is longer than the {layout.widths[name]} characters that fit")
+        return word, ""
+    number = read_number(text if isinstance(cell, str) else cell, name, column.meaning.unit)
+    return _agreed(number.readings, ways=2), number.unit
+
+
+def _agreed(readings: dict[str, Any], ways: int) -> Any:
+    """The value itself, if each of the ways of reading a cell gives the same."""
+    first, *others = readings.values()
+    return first if others == [first] * (ways - 1) else readings
+
+
+def _settle(grid: Grid, columns: list[Readings], option: str, given: str | None) -> None:
+    """Read every doubtful cell by one convention: the given one, else the one that fits most."""
+    fits = Counter(way for each in columns for _, value in each.doubtful() for way in value)
+    best = [given] if given else [way for way in fits if fits[way] == max(fits.values())]
+    source = f"{option} says" if given else "the rest of the file does"
+    for each in columns:
+        for at, value in list(each.doubtful()):
+            meant = {way: value[way] for way in best if way in value}
+            if len(set(meant.values())) > 1:
+                choices = " or ".join(f"{option} {way} for {_text(meant[way])}" for way in meant)
+                raise AdsoptError(
+                    f"{grid.cite_first(each.column, at)} is ambiguous. Give {choices}."
+                )
+            if best[0] in value:
+                each.values[at] = value[best[0]]
+            else:
+                each.faults[at] = f"does not follow {option} {best[0]}, as {source}"
+
+
+def _text(value: str | float) -> str:
+    return value if isinstance(value, str) else f"{value:.15g}"
+
+
+def _refuse_faults(grid: Grid, columns: list[Readings]) -> None:
+    faulty = [
+        (each, np.flatnonzero(np.isin(each.column.codes, list(each.faults))))
+        for each in columns
+        if each.faults
+    ]
+    if not faulty:
+        return
+    first = [(row, each) for each, rows in faulty for row in rows[:CELLS_NAMED]]
+    named = [
+        f"{grid.cite(each.column, row)} {each.faults[each.column.codes[row]]}."
+        for row, each in sorted(first, key=lambda pair: pair[0])[:CELLS_NAMED]
+    ]
+    total = sum(len(rows) for _, rows in faulty)
+    cells = "that cell" if total == 1 else f"the file's {counted(total, 'bad cell')}"
+    raise AdsoptError("\n".join([*named, f"Correct {cells} and import again."]))
