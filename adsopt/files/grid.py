@@ -20,7 +20,7 @@ from adsopt.files.layout import Layout
 from adsopt.files.sources import Cell, Rows, Source
 from adsopt.files.words import is_blank, tidy
 
-CHUNK_ROWS = 10_000
+CHUNK_ROWS = 250  # so few that they are freed before the garbage collector has to look at them
 _TOTAL = (
     r"(?:grand |sub-?)?total(?:s|e|es|t)?|totale complessivo|total g[eé]n[eé]ral|totaal"
     r"|gesamt(?:summe|ergebnis)?|summ?[ae]|sum"
@@ -96,7 +96,7 @@ def _full_rows(source: Source, last_read: int, layout: Layout, remarks: list[int
         filled = list(_filled(cells))
         is_long = len(cells) > width and any(_filled(cells[named:]))
         is_short = len(cells) <= last_read and layout.table == "observations"
-        if source.encoding and filled and (is_long or is_short):
+        if not source.is_workbook and filled and (is_long or is_short):
             if _WITH_TOTAL.match(filled[0]) or _is_remark(filled):
                 remarks.append(line)
                 continue

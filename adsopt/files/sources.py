@@ -46,7 +46,8 @@ class Source:
     headers: list[str]
     rows: Rows
     lines: int  # about how many there are, for showing progress
-    encoding: str = ""  # empty for a workbook
+    is_workbook: bool = False
+    is_guessed: bool = False  # whether its letters beyond ASCII rest on a guessed code page
 
 
 def open_source(path: Path, vocabulary: Vocabulary, hints: Hints) -> Source:
@@ -110,16 +111,18 @@ def _with_whole_header(source: Source, vocabulary: Vocabulary) -> Source:
 def _open_text(name: str, content: bytes, vocabulary: Vocabulary, encoding: str | None) -> Source:
     lines = max(content.count(b"\n"), content.count(b"\r"))
     _check_limit(name, lines, MAX_LINES, "lines")
+    is_guessed = False
     if encoding is None:
         detected = chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)
         encoding = detected["encoding"] or "utf-8"
+        is_guessed = "1252" in encoding and not content.isascii()
     head = list(islice(_lines(name, content, encoding), HEADER_LINES))
     readings = {separator: _title_rows(head, separator) for separator in SEPARATORS}
     source = _with_whole_header(_best_header(name, readings.values(), vocabulary), vocabulary)
     separator = next(each for each, rows in readings.items() if rows is source.rows)
     body = islice(_lines(name, content, encoding), source.header_line, None)
     rows = _body_rows(name, body, separator, source.header_line)
-    return replace(source, rows=rows, lines=lines, encoding=encoding)
+    return replace(source, rows=rows, lines=lines, is_guessed=is_guessed)
 
 
 def _lines(name: str, content: bytes, encoding: str) -> Iterator[str]:
@@ -187,7 +190,8 @@ def _open_workbook(name: str, content: bytes, vocabulary: Vocabulary, wanted: st
 def _open_sheet(file_name: str, sheet: Any, vocabulary: Vocabulary) -> Source:
     name, lines = f"{file_name}, sheet {sheet.title!r}", sheet.max_row or 0
     sheet.reset_dimensions()  # some programs record too small a size, which would cut rows off
-    return replace(_best_header(name, [_sheet_rows(name, sheet)], vocabulary), lines=lines)
+    source = _best_header(name, [_sheet_rows(name, sheet)], vocabulary)
+    return replace(source, lines=lines, is_workbook=True)
 
 
 def _sheet_rows(name: str, sheet: Any) -> Rows:

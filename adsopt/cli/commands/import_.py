@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from adsopt.cli.options import choice, with_database
-from adsopt.domain.names import InputTable
+from adsopt.domain.names import SUBCAMPAIGN, InputTable
 
 if TYPE_CHECKING:
     from adsopt.jobs.import_files import Imported
@@ -84,7 +84,7 @@ def _print_summary(table: InputTable, files: int, imported: "Imported") -> None:
             f"{len(keys):,}",
             f"{keys.hotel_id.nunique():,}",
             *([min(keys.date), max(keys.date)] if is_dated else []),
-            key_text(list(keys.drop(columns="outcome").iloc[0])),
+            key_text(list(keys.filter(SUBCAMPAIGN).iloc[0])),
         ]
         for outcome, keys in imported.outcomes.groupby("outcome", observed=True)
     ]
