@@ -62,7 +62,7 @@ def group_medians(group: Ints, values: Floats, groups: int) -> Floats:
     """The median of each group's cells, leaving out NaN. `values` is [sub-campaign, cell]."""
     known = ~np.isnan(values)
     medians = pd.Series(values[known]).groupby(group[np.nonzero(known)[0]]).median()
-    return medians.reindex(range(groups)).to_numpy(np.float64)
+    return np.asarray(medians.reindex(range(groups)), float)
 
 
 def _linearised(
