@@ -26,6 +26,7 @@ def print_next_steps(market: Market, database: Database) -> None:
     steps = {
         "One hotel's bids, with reasons": f"suggest-bids {demo} --hotel {hotel} --format csv",
         "What the theses' strategy would bid": f"suggest-bids {demo} --strategy gcb-safe",
+        "Where demand has shifted": f"monitor-trends {demo}",
         "How a strategy fares, night after night": "simulate",
     }
     click.secho("\nTry next", bold=True)
