@@ -20,6 +20,7 @@ PRUNABLE = (
     ("campaign_plans", "bid_suggestions", "market_priors"),
     ("opportunity_suggestions",),
     ("coldstart_priors",),
+    ("trend_runs",),
 )
 
 
