@@ -62,11 +62,17 @@ def with_database(command: Command) -> Command:
 
         from adsopt.store.database import Database
 
-        wants_rows = options.get("output_format") in ("csv", "json")
-        with redirect_stdout(StringIO()) if quiet and not wants_rows else nullcontext():
+        with redirect_stdout(StringIO()) if quiet and not _prints_data(options) else nullcontext():
             command(database=Database(settings, url), **options)
 
     return opened
+
+
+def _prints_data(options: dict[str, Any]) -> bool:
+    """--quiet drops summaries, but never rows that the user may be saving."""
+    if click.get_current_context().command.name == "export":
+        return options["path"] is None
+    return options.get("output_format") in ("csv", "json")
 
 
 def _as_day(_context: click.Context, _option: click.Parameter, given: datetime | None) -> date:

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from adsopt.errors import AdsoptError
 from adsopt.settings import Settings
 from adsopt.store.database import Database
-from tests.agency import INSTALLED, Agency
+from tests.agency import AS_OF, INSTALLED, Agency
 from tests.operations.nights import MID_READ, NIGHT, before, outcomes, small_portfolio
 
 
@@ -119,6 +119,7 @@ def test_quiet_prints_only_faults_and_rows_that_were_asked_for(sqlite_agency):
     sqlite_agency.load(small_portfolio())
     assert sqlite_agency.run(*NIGHT, "--quiet").output == ""
     assert json.loads(sqlite_agency.run("status", "--quiet", "--format", "json").stdout)
+    assert "0001" in sqlite_agency.run("export", "--as-of", AS_OF, "--quiet").stdout
     sqlite_agency.sql("UPDATE constraints SET min_bid = 9")
     assert "min_bid is above max_bid" in only_line(sqlite_agency.run(*NIGHT, "-q", expect=3))
 
