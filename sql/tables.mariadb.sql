@@ -181,6 +181,15 @@ CREATE TABLE opportunity_suggestions (
     priority INTEGER NOT NULL,
     score DOUBLE,
     trend INTEGER,
+    method VARCHAR(16),
+    score_low DOUBLE,
+    score_high DOUBLE,
+    expected_clicks DOUBLE,
+    expected_cost DOUBLE,
+    expected_revenue DOUBLE,
+    evidence_hotels INTEGER,
+    evidence_clicks DOUBLE,
+    reason TEXT,
     PRIMARY KEY (as_of, hotel_id, metasearch, user_country)
 )ENGINE=InnoDB CHARSET=utf8mb4 COLLATE utf8mb4_bin;
 

@@ -4,16 +4,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
+from typing import Self
 
 import pandas as pd
 
 from adsopt.bidding.sheet import BidSheet
+from adsopt.bidding.starting import with_starting_bids
 from adsopt.domain.names import CAMPAIGN, Strategy, campaign_name
 from adsopt.jobs.planning import plan_campaigns
 from adsopt.jobs.pooled import plan_by_pooling
 from adsopt.jobs.request import Progress, Request, covered_hotels, no_progress
 from adsopt.jobs.running import run_job
 from adsopt.jobs.survey import Batch, Survey
+from adsopt.settings import Settings
+from adsopt.store.coldstart import priors_in_force, starting_bids_of
 from adsopt.store.database import Database
 from adsopt.store.results import latest_date, replace_rows
 from adsopt.store.snapshot import Snapshot
@@ -27,6 +31,12 @@ class Night:
     sheet: BidSheet
     keep_prior: Callable[[Snapshot], None]
     why_unpublished: str
+
+    @classmethod
+    def of(cls, survey: Survey, strategy: Strategy, sheets: list[BidSheet], why: str) -> Self:
+        only = survey.hotels if survey.request.hotels else []
+        sheet = BidSheet.joined(sheets)
+        return cls(survey.request.as_of, strategy, only, sheet, survey.keeper(), why)
 
     @property
     def faults(self) -> list[str]:
@@ -75,32 +85,34 @@ def suggest_bids(
     strategy = strategy or settings.bidding.strategy
     with database.reading() as snapshot:
         covered_hotels(snapshot, request, settings)
-        latest = latest_date(snapshot, "campaign_plans")
-    why_unpublished = request.why_unpublished(strategy, settings.bidding.strategy, latest)
+        why = why_unpublished(snapshot, request, settings, strategy)
 
     def decide(snapshot: Snapshot) -> Night:
         survey = Survey(snapshot, settings, request, progress, pools=strategy == "pooled")
-        sheet = BidSheet.joined(survey.map(partial(plan_batch, strategy), "Planning hotels"))
-        only = survey.hotels if request.hotels else []
-        return Night(request.as_of, strategy, only, sheet, survey.keeper(), why_unpublished)
+        sheets = survey.map(partial(plan_batch, strategy), "Planning hotels")
+        return Night.of(survey, strategy, sheets, why)
 
     return run_job(
-        database,
-        "suggest-bids",
-        request.as_of,
-        decide,
-        publish=not why_unpublished,
-        hotels=request.hotels,
+        database, "suggest-bids", request.as_of, decide, publish=not why, hotels=request.hotels
     )
 
 
-def plan_batch(strategy: Strategy, batch: Batch) -> BidSheet:
+def why_unpublished(
+    snapshot: Snapshot, request: Request, settings: Settings, strategy: Strategy
+) -> str:
+    latest = latest_date(snapshot, "campaign_plans")
+    return request.why_unpublished(strategy, settings.bidding.strategy, latest)
+
+
+def plan_batch(strategy: Strategy, batch: Batch, curves: pd.DataFrame | None = None) -> BidSheet:
+    """`curves` are tonight's rows of coldstart_priors, if they are still to be written."""
+    portfolio = batch.portfolio
     if strategy == "pooled":
         planner = partial(plan_by_pooling, batch.market.prior, batch.settings)
     else:
-        from adsopt.jobs.theses import (
-            plan_by_theses,  # GPy takes longer to import than a small night
-        )
+        from adsopt.jobs.theses import plan_by_theses  # GPy takes long to import
 
+        priors = priors_in_force(batch.snapshot, portfolio, curves)
+        portfolio = with_starting_bids(portfolio, starting_bids_of(priors, portfolio))
         planner = partial(plan_by_theses, batch.snapshot, batch.settings, strategy)
-    return BidSheet.joined(list(plan_campaigns(batch.portfolio, planner)))
+    return BidSheet.joined(list(plan_campaigns(portfolio, planner)))

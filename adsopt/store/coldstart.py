@@ -1,7 +1,7 @@
 """Read the curves that coldstart-init stored."""
 
 from collections.abc import Collection
-from datetime import date
+from datetime import date, timedelta
 from statistics import NormalDist
 
 import numpy as np
@@ -34,10 +34,33 @@ def latest_priors(snapshot: Snapshot, hotels: Collection[str], day: date) -> pd.
     return snapshot.frame(query).sort_values("bid")
 
 
+def priors_in_force(
+    snapshot: Snapshot, portfolio: Portfolio, tonight: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """The newest curves, as they will stand once `tonight`'s rows have replaced the date's."""
+    hotels, as_of = set(portfolio.campaigns.hotel_id), portfolio.calendar.as_of
+    if tonight is None:
+        return latest_priors(snapshot, hotels, as_of)
+    earlier = latest_priors(snapshot, hotels, as_of - timedelta(1))
+    if tonight.empty:
+        return earlier
+    renewed = earlier.set_index(SUBCAMPAIGN).index.isin(tonight.set_index(SUBCAMPAIGN).index)
+    return pd.concat([earlier[~renewed], tonight.reindex(columns=earlier.columns)])
+
+
+def starting_bids_of(priors: pd.DataFrame, portfolio: Portfolio) -> Floats:
+    """For each of the portfolio's sub-campaigns; NaN without one."""
+    starts = priors[priors.is_starting_bid > 0].groupby(SUBCAMPAIGN).bid.min()
+    return starts.reindex(pd.MultiIndex.from_frame(portfolio.keys())).to_numpy(float)
+
+
 def read_cold_curves(snapshot: Snapshot, portfolio: Portfolio) -> dict[int, ColdCurve]:
+    return cold_curves(priors_in_force(snapshot, portfolio), portfolio)
+
+
+def cold_curves(priors: pd.DataFrame, portfolio: Portfolio) -> dict[int, ColdCurve]:
     """By the row in the portfolio's sub-campaigns."""
-    rows = latest_priors(snapshot, set(portfolio.campaigns.hotel_id), portfolio.calendar.as_of)
-    rows = rows.merge(portfolio.keys().reset_index(names="sub"), on=SUBCAMPAIGN)
+    rows = priors.merge(portfolio.keys().reset_index(names="sub"), on=SUBCAMPAIGN)
     rows["sd"] = (rows.clicks_high - rows.clicks_low) / SDS_IN_INTERVAL
     rows = rows[(rows.bid > 0) & (rows.clicks >= 0) & (rows.cost >= 0) & (rows.sd >= 0)]
     table = rows[["bid", "clicks", "sd", "cost", "length_scale", "variance"]].to_numpy(float)

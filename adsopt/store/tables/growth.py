@@ -11,6 +11,11 @@ opportunity_suggestions = dated_table(
     sa.Column("priority", sa.Integer, nullable=False),
     *numbers("score"),
     sa.Column("trend", sa.Integer),
+    sa.Column("method", sa.String(16)),
+    *numbers("score_low", "score_high", "expected_clicks", "expected_cost", "expected_revenue"),
+    sa.Column("evidence_hotels", sa.Integer),
+    *numbers("evidence_clicks"),
+    sa.Column("reason", sa.Text),
 )
 
 coldstart_priors = dated_table(

@@ -1,0 +1,105 @@
+"""A safe first bid for a sub-campaign that has never run."""
+
+from dataclasses import dataclass, replace
+from statistics import NormalDist
+from typing import Self
+
+import numpy as np
+
+from adsopt.bidding.base_bids import EPSILON
+from adsopt.bidding.pacing import pace, recent_spend
+from adsopt.domain.columns import Columns, Flags, Floats, Ints, group_sums
+from adsopt.domain.portfolio import Portfolio
+from adsopt.models.funnel.beliefs import Beliefs
+
+USUAL = 9  # the column of the campaign's usual bid
+MULTIPLES = 2 ** ((np.arange(15) - USUAL) / 3)  # of that bid: from an eighth to over three times
+INTERVAL_SDS = NormalDist().inv_cdf(0.95)
+# One newcomer is a small part of a campaign, and at the campaign's 95% it would win no auction.
+FLOOR_SDS = NormalDist().inv_cdf(0.8)
+LEAST_BUDGET_SHARE = 0.1  # for newcomers, even where the others use it all: those then give way
+
+
+@dataclass(frozen=True)
+class Prospects(Columns):
+    """A day's figures as [sub-campaign, column of bid_grid]. Money is NaN where unknown."""
+
+    bids: Floats
+    clicks: Floats
+    clicks_low: Floats
+    clicks_high: Floats
+    cost: Floats
+    revenue: Floats
+    roi_sd: Floats  # of its log
+
+    @classmethod
+    def pooled(cls, beliefs: Beliefs) -> Self:
+        bids = bid_grid(beliefs.portfolio, beliefs.scales.usual_bid)
+        curves = beliefs.curves(bids)
+        doubt = np.exp(INTERVAL_SDS * np.sqrt(beliefs.variance(bids, on_clicks=1)))
+        return cls(
+            bids=bids,
+            clicks=curves.clicks,
+            clicks_low=curves.clicks / doubt,
+            clicks_high=curves.clicks * doubt,
+            cost=curves.cost,
+            revenue=curves.revenue,
+            roi_sd=np.sqrt(beliefs.variance(bids, on_value=1, on_price=-1)),
+        )
+
+
+def is_cold(portfolio: Portfolio) -> Flags:
+    return np.asarray(portfolio.subs.is_open & ~portfolio.has_run)
+
+
+def with_starting_bids(portfolio: Portfolio, bids: Floats) -> Portfolio:
+    return replace(portfolio, subs=replace(portfolio.subs, starting_bid=bids))
+
+
+def with_pooled_starting_bids(beliefs: Beliefs) -> Portfolio:
+    portfolio = beliefs.portfolio
+    is_new = is_cold(portfolio)
+    if not (is_new & np.isnan(portfolio.subs.current_bid)).any():
+        return portfolio
+    bids = starting_bids(portfolio, Prospects.pooled(beliefs), is_new)
+    return with_starting_bids(portfolio, bids)
+
+
+def bid_grid(portfolio: Portfolio, usual_bid: Floats) -> Floats:
+    """Rising bids around the usual one, on the bid_step and within the limits. Some may repeat."""
+    subs = portfolio.subs
+    step = portfolio.campaigns.bid_step[subs.campaign, None]
+    least, most = subs.min_bid[:, None], subs.max_bid[:, None]
+    wanted = np.minimum(np.clip(usual_bid[:, None], least, most) * MULTIPLES, most)
+    steps = np.maximum(np.floor(wanted / step + EPSILON), np.ceil(least / step - EPSILON))
+    return np.asarray(np.clip(np.maximum(steps, 1) * step, least, most).round(9))
+
+
+def starting_bids(portfolio: Portfolio, prospects: Prospects, is_new: Flags) -> Floats:
+    """The highest bid that is likely to keep the ROI floor by itself; NaN where not `is_new`.
+
+    It is no higher than the usual bid, nor than the one that earns the most above the floor.
+    Even at the top of their intervals, a campaign's newcomers fit what is left of its budget.
+    Where no bid is safe, it is the lowest.
+    """
+    campaign = portfolio.subs.campaign
+    asked = portfolio.campaigns.min_roi[campaign, None] * prospects.cost
+    column = np.arange(len(MULTIPLES))
+    most_surplus = np.nan_to_num(prospects.revenue - asked).argmax(axis=1, keepdims=True)
+    is_safe = prospects.revenue * np.exp(-FLOOR_SDS * prospects.roi_sd) >= asked
+    chosen = (column * (is_safe & (column <= np.minimum(most_surplus, USUAL)))).max(axis=1)
+
+    budget = pace(portfolio).tonight
+    allowance = np.maximum(budget - recent_spend(portfolio), LEAST_BUDGET_SHARE * budget)
+    high_cost = prospects.cost * prospects.clicks_high / np.maximum(prospects.clicks, EPSILON)
+    chosen = affordable(chosen, high_cost * is_new[:, None], campaign, allowance)
+    return np.where(is_new, prospects.bids[np.arange(len(chosen)), chosen], np.nan)
+
+
+def affordable(chosen: Ints, cost: Floats, group: Ints, allowance: Floats) -> Ints:
+    """Lower each group's highest columns until its cost fits its allowance, or all are lowest."""
+    capped = np.minimum(chosen[:, None], np.arange(cost.shape[1]))
+    costs = np.nan_to_num(np.take_along_axis(cost, capped, axis=1))
+    fits = group_sums(group, costs, len(allowance)) <= allowance[:, None]
+    highest = np.maximum(np.cumprod(fits, axis=1).sum(axis=1) - 1, 0)
+    return np.asarray(np.minimum(chosen, highest[group]))

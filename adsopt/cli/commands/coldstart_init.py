@@ -1,0 +1,61 @@
+from typing import TYPE_CHECKING
+
+import click
+
+from adsopt.cli.options import choice, with_database, with_request
+from adsopt.domain.names import ColdStartMethod
+
+if TYPE_CHECKING:
+    from adsopt.jobs.request import Request
+    from adsopt.store.database import Database
+
+
+def _country(_context: click.Context, _option: click.Parameter, given: str | None) -> str:
+    if given is None:
+        return ""
+    from pydantic import TypeAdapter, ValidationError
+
+    from adsopt.settings import Country
+
+    try:
+        return TypeAdapter[str](Country).validate_python(given)
+    except ValidationError:
+        raise click.BadParameter(f"{given!r} is not a two-letter country code, like DE.") from None
+
+
+@click.command("coldstart-init")
+@click.option("--method", type=choice(ColdStartMethod), help="Default: the configured one.")
+@click.option(
+    "--country",
+    metavar="CC",
+    callback=_country,
+    help="Cover this country, in every campaign in which it is closed.",
+)
+@with_request
+@with_database
+def command(
+    database: "Database",
+    request: "Request",
+    method: ColdStartMethod | None,
+    country: str,
+    output_format: str,
+) -> None:
+    """Give new sub-campaigns a curve and a safe starting bid.
+
+    It covers the open sub-campaigns that have no observations. Clicks, their interval and cost at
+    each of a range of bids go to coldstart_priors.
+    """
+    from adsopt.cli.growth_summary import log_gaps, print_cold_start
+    from adsopt.cli.logs import progress
+    from adsopt.cli.output import finish, print_destination, print_rows
+    from adsopt.jobs.coldstart_init import coldstart_init
+
+    with progress() as report:
+        cold = coldstart_init(database, request, method, country, report)
+    if output_format == "table":
+        print_cold_start(cold)
+        print_destination(database.name, cold.why_unpublished)
+    else:
+        print_rows(cold.rows(), output_format)
+        log_gaps(cold.gaps)
+    finish(cold.faults)

@@ -1,0 +1,68 @@
+"""Give closed countries rows without traffic, for which the pooled model then predicts."""
+
+from dataclasses import fields, replace
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from adsopt.domain.columns import Columns, Flags
+from adsopt.domain.names import CAMPAIGN, COUNTRY, DEVICES, SUBCAMPAIGN
+from adsopt.domain.portfolio import Portfolio, SubCampaigns
+
+C = TypeVar("C", bound=Columns)
+
+
+def closed_among(portfolio: Portfolio, countries: pd.DataFrame) -> pd.DataFrame:
+    """The rows of `countries`, each a campaign's country, that are not open."""
+    return countries[~is_among(countries, portfolio.keys()[portfolio.subs.is_open], COUNTRY)]
+
+
+def with_countries(
+    portfolio: Portfolio, countries: pd.DataFrame, bid_limits: pd.DataFrame
+) -> tuple[Portfolio, Flags]:
+    """A portfolio that has every device of these campaigns' countries, and which rows they are.
+
+    A country that once ran keeps its history. `bid_limits` is indexed by sub-campaign.
+    """
+    wanted = countries[COUNTRY].merge(pd.DataFrame({"device": DEVICES}), how="cross")
+    added = _never_run(
+        portfolio, wanted[~is_among(wanted, portfolio.keys(), SUBCAMPAIGN)], bid_limits
+    )
+    subs = pd.concat([portfolio.subs.frame(), added], ignore_index=True)
+    order = subs.sort_values(["campaign", "user_country", "device"]).index.to_numpy()
+    extended = replace(
+        portfolio,
+        subs=SubCampaigns.from_frame(subs).take(order),
+        traffic=_padded(portfolio.traffic, len(added)).take(order),
+        bookings=_padded(portfolio.bookings, len(added)).take(order),
+    )
+    return extended, is_among(extended.keys(), wanted, SUBCAMPAIGN)
+
+
+def is_among(rows: pd.DataFrame, others: pd.DataFrame, key: list[str]) -> Flags:
+    return pd.MultiIndex.from_frame(rows[key]).isin(pd.MultiIndex.from_frame(others[key]))
+
+
+def _never_run(portfolio: Portfolio, keys: pd.DataFrame, bid_limits: pd.DataFrame) -> pd.DataFrame:
+    inherited = portfolio.campaigns.frame()[[*CAMPAIGN, "min_bid", "max_bid"]]
+    subs = keys.merge(inherited.reset_index(names="campaign"), on=CAMPAIGN)
+    own = subs[SUBCAMPAIGN].join(bid_limits, on=SUBCAMPAIGN)
+    subs = subs.assign(
+        min_bid=own.min_bid.fillna(subs.min_bid),
+        max_bid=own.max_bid.fillna(subs.max_bid),
+        live_days=0.0,
+    )
+    flags = [name for name, values in vars(portfolio.subs).items() if values.dtype == bool]
+    subs[flags] = False
+    return subs.reindex(columns=[field.name for field in fields(SubCampaigns)])
+
+
+def _padded(table: C, rows: int) -> C:
+    unknown = {"bid": np.nan, "eligible_impressions": np.nan}
+    return type(table)(
+        *(
+            np.pad(values, ((0, rows), (0, 0)), constant_values=unknown.get(name, 0))
+            for name, values in vars(table).items()
+        )
+    )

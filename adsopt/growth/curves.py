@@ -1,0 +1,53 @@
+"""Cold-start curves, as the rows of coldstart_priors."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from adsopt.bidding.starting import INTERVAL_SDS, Prospects, starting_bids
+from adsopt.domain.columns import Flags, Floats, ratio
+from adsopt.domain.daily import ColdCurve
+from adsopt.domain.names import SUBCAMPAIGN
+from adsopt.domain.portfolio import Portfolio
+
+FIGURES = ["clicks", "clicks_low", "clicks_high", "cost"]
+
+
+def combined_prospects(
+    portfolio: Portfolio, bids: Floats, curves: Mapping[int, ColdCurve]
+) -> Prospects:
+    """NaN for a sub-campaign without a curve. As in the theses, a campaign has one click value."""
+    clicks, sd, cost = np.full((3, *bids.shape), np.nan)
+    for sub, curve in curves.items():
+        clicks[sub], sd[sub], cost[sub] = curve.clicks, curve.clicks_sd, curve.cost
+    past = portfolio.bookings
+    bookings, revenue, all_clicks = (
+        portfolio.total(values.sum(axis=1))[portfolio.subs.campaign, None]
+        for values in (past.conversions, past.conversion_value, past.clicks)
+    )
+    return Prospects(
+        bids=bids,
+        clicks=clicks,
+        clicks_low=np.maximum(clicks - INTERVAL_SDS * sd, 0),
+        clicks_high=clicks + INTERVAL_SDS * sd,
+        cost=cost,
+        revenue=clicks * ratio(revenue, all_clicks),
+        roi_sd=np.broadcast_to(np.maximum(bookings, 1) ** -0.5, bids.shape),
+    )
+
+
+def curve_rows(portfolio: Portfolio, prospects: Prospects, is_new: Flags) -> pd.DataFrame:
+    """A row for each distinct bid, indexed by the row in the portfolio's sub-campaigns."""
+    start = starting_bids(portfolio, prospects, is_new)
+    sub, column = np.nonzero(is_new[:, None] & ~np.isnan(prospects.clicks))
+    rows = (
+        portfolio.keys()
+        .iloc[sub]
+        .assign(
+            bid=prospects.bids[sub, column],
+            **{name: getattr(prospects, name)[sub, column].round(6) for name in FIGURES},
+            is_starting_bid=prospects.bids[sub, column] == start[sub],
+        )
+    )
+    return rows.drop_duplicates([*SUBCAMPAIGN, "bid"])

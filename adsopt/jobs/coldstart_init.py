@@ -1,0 +1,162 @@
+"""Give sub-campaigns that have never run a curve of clicks and cost, and a bid to start from."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import partial
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from adsopt.bidding.starting import Prospects, bid_grid, is_cold
+from adsopt.domain.columns import Flags
+from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN, ColdStartMethod
+from adsopt.domain.portfolio import Portfolio
+from adsopt.growth.closed import closed_among, is_among, with_countries
+from adsopt.growth.curves import FIGURES, combined_prospects, curve_rows
+from adsopt.jobs.findings import Findings, find_in_batch, gaps
+from adsopt.jobs.request import Progress, Request, covered_hotels, no_progress
+from adsopt.jobs.running import run_job
+from adsopt.jobs.survey import Batch, Survey
+from adsopt.models.funnel.beliefs import Beliefs
+from adsopt.models.funnel.scales import Scales
+from adsopt.settings import Settings
+from adsopt.store.database import Database
+from adsopt.store.openings import read_bid_limits
+from adsopt.store.results import replace_rows
+from adsopt.store.side_steps import latest_published
+from adsopt.store.snapshot import Snapshot
+
+TABLE = "coldstart_priors"
+COLUMNS = [*SUBCAMPAIGN, "bid", *FIGURES, "is_starting_bid", "method", "length_scale", "variance"]
+
+NO_DONOR = (
+    "No curve on a device where no other country had impressions at a known bid. "
+    "The pooled method needs none."
+)
+IMPOSSIBLE_LIMITS = (
+    "no cold-start curve: its limits are negative, or the least is above the most. "
+    "Correct bid_limits."
+)
+
+
+@dataclass(frozen=True)
+class ColdStart:
+    as_of: date
+    method: ColdStartMethod
+    country: str  # empty for the open sub-campaigns that have never run
+    only_hotels: list[str]  # none means all
+    curves: pd.DataFrame  # as in coldstart_priors
+    gaps: list[tuple[str, str]]
+    faults: list[str]
+    why_unpublished: str
+
+    @classmethod
+    def of(
+        cls, survey: Survey, method: ColdStartMethod, found: Findings, why: str, country: str = ""
+    ) -> Self:
+        rows = found.rows.reindex(columns=COLUMNS).assign(method=method)
+        rows = rows.astype({"is_starting_bid": bool})
+        rows = rows.sort_values([*SUBCAMPAIGN, "bid"], ignore_index=True)
+        only = survey.hotels if survey.request.hotels else []
+        return cls(survey.request.as_of, method, country, only, rows, found.gaps, found.faults, why)
+
+    def write(self, snapshot: Snapshot) -> None:
+        if not self.country:
+            replace_rows(snapshot, TABLE, self.as_of, self.curves, hotel_id=self.only_hotels)
+            return
+        # Where the country is open, its rows are the night's, and they stay.
+        for metasearch, rows in self.curves.groupby("metasearch"):
+            only = {"metasearch": [str(metasearch)], "user_country": [self.country]}
+            hotels = sorted(set(rows.hotel_id))
+            replace_rows(snapshot, TABLE, self.as_of, rows, hotel_id=hotels, **only)
+
+    def rows(self) -> pd.DataFrame:
+        return self.curves.assign(as_of=self.as_of.isoformat())[["as_of", *COLUMNS]]
+
+    def counts(self) -> dict[str, int]:
+        return {
+            "curves": int(self.curves.is_starting_bid.sum()),
+            "campaigns": len(self.curves[CAMPAIGN].drop_duplicates()),
+            "campaigns_without": len(self.gaps),
+        }
+
+
+def coldstart_init(
+    database: Database,
+    request: Request,
+    method: ColdStartMethod | None = None,
+    country: str = "",
+    progress: Progress = no_progress,
+) -> ColdStart:
+    settings = database.settings
+    method = method or settings.coldstart.method
+    with database.reading() as snapshot:
+        covered_hotels(snapshot, request, settings)
+        why = why_unpublished(snapshot, request, settings, method)
+
+    def decide(snapshot: Snapshot) -> ColdStart:
+        survey = Survey(snapshot, settings, request, progress, pools=method == "pooled")
+        found = survey.map(partial(start_batch, method, country), "Drawing curves")
+        return ColdStart.of(survey, method, Findings.joined(found), why, country)
+
+    return run_job(
+        database, "coldstart-init", request.as_of, decide, publish=not why, hotels=request.hotels
+    )
+
+
+def why_unpublished(
+    snapshot: Snapshot, request: Request, settings: Settings, method: ColdStartMethod
+) -> str:
+    latest = latest_published(snapshot, "coldstart-init", TABLE)
+    return request.why_unpublished(method, settings.coldstart.method, latest)
+
+
+def start_batch(method: ColdStartMethod, country: str, batch: Batch) -> Findings:
+    def find(portfolio: Portfolio) -> Findings:
+        portfolio, is_new = _newcomers(batch.snapshot, portfolio, country)
+        subs, keys = portfolio.subs, portfolio.keys()
+        is_impossible = is_new & ~((subs.min_bid >= 0) & (subs.min_bid <= subs.max_bid))
+        faults = [
+            f"{portfolio.campaigns.name(subs.campaign[sub])}: {subs.user_country[sub]} "
+            f"{subs.device[sub]} gets {IMPOSSIBLE_LIMITS}"
+            for sub in np.flatnonzero(is_impossible)
+        ]
+        is_new &= ~is_impossible
+        if not is_new.any():
+            return Findings(faults=faults)
+        rows = (_pooled if method == "pooled" else _combined)(batch, portfolio, is_new)
+        is_left = portfolio.total(is_new & ~is_among(keys, rows, SUBCAMPAIGN)) > 0
+        return Findings(rows, gaps(portfolio, is_left, NO_DONOR), faults)
+
+    return find_in_batch(batch.portfolio, find)
+
+
+def _newcomers(snapshot: Snapshot, portfolio: Portfolio, country: str) -> tuple[Portfolio, Flags]:
+    """The hotels that need curves, and which of their sub-campaigns do."""
+    if not country:
+        hotels = portfolio.campaigns.hotel_id[portfolio.total(is_cold(portfolio)) > 0]
+        portfolio = portfolio.of_hotels(list(hotels))
+        return portfolio, is_cold(portfolio)
+    everywhere = portfolio.campaigns.frame()[CAMPAIGN].assign(user_country=country)
+    limits = read_bid_limits(snapshot, set(everywhere.hotel_id))
+    return with_countries(portfolio, closed_among(portfolio, everywhere), limits)
+
+
+def _pooled(batch: Batch, portfolio: Portfolio, is_new: Flags) -> pd.DataFrame:
+    beliefs = Beliefs(portfolio, batch.market.prior, batch.settings.data)
+    return curve_rows(portfolio, Prospects.pooled(beliefs), is_new)
+
+
+def _combined(batch: Batch, portfolio: Portfolio, is_new: Flags) -> pd.DataFrame:
+    from adsopt.jobs.theses import combined_curves  # GPy takes long to import
+
+    bids = bid_grid(portfolio, Scales.of(portfolio, {}).usual_bid)
+    found = combined_curves(batch.snapshot, portfolio, portfolio.keys()[is_new], bids[is_new])
+    new = np.flatnonzero(is_new).tolist()
+    curves = {sub: curve for sub, curve in zip(new, found, strict=True) if curve}
+    rows = curve_rows(portfolio, combined_prospects(portfolio, bids, curves), is_new)
+    return rows.assign(
+        length_scale=[curves[sub].length_scale for sub in rows.index],
+        variance=[curves[sub].variance for sub in rows.index],
+    )

@@ -1,0 +1,35 @@
+"""Read the evidence on countries to open, and the limits that would hold in them."""
+
+from collections.abc import Collection
+
+import pandas as pd
+import sqlalchemy as sa
+
+from adsopt.domain.calendar import Calendar
+from adsopt.domain.names import SUBCAMPAIGN
+from adsopt.store.campaigns import read_hotels
+from adsopt.store.cleaning import is_clean
+from adsopt.store.observations import in_window, sums
+from adsopt.store.snapshot import Snapshot
+
+
+def traffic_by_country(
+    snapshot: Snapshot, hotels: Collection[str] | None, calendar: Calendar
+) -> pd.DataFrame:
+    """The window's clean impressions and clicks, by hotel and user country. None means all."""
+    rows = snapshot.rows("observations", hotels)
+    key = ["hotel_id", "user_country"]
+    query = (
+        sa.select(*rows.c[tuple(key)], *sums(rows, ["impressions", "clicks"]))
+        .where(in_window(rows, calendar), rows.c.impressions > 0, is_clean(rows, rows.c.bid_device))
+        .group_by(*rows.c[tuple(key)])
+    )
+    found = snapshot.frame(query).groupby(key, as_index=False).sum()  # two spellings become one
+    found = found.join(read_hotels(snapshot, hotels).hotel_country, on="hotel_id")
+    return found.fillna({"hotel_country": ""})
+
+
+def read_bid_limits(snapshot: Snapshot, hotels: Collection[str]) -> pd.DataFrame:
+    """min_bid and max_bid by sub-campaign. Where two spellings of a key have limits, both hold."""
+    given = snapshot.frame(sa.select(snapshot.rows("bid_limits", hotels)))
+    return given.groupby(SUBCAMPAIGN).agg({"min_bid": "max", "max_bid": "min"})
