@@ -72,7 +72,7 @@ def _prints_data(options: dict[str, Any]) -> bool:
     """--quiet drops summaries, but never rows that the user may be saving."""
     if click.get_current_context().command.name == "export":
         return options["path"] is None
-    return options.get("output_format") in ("csv", "json")
+    return options.get("output_format") in ("csv", "json") or bool(options.get("template"))
 
 
 def _as_day(_context: click.Context, _option: click.Parameter, given: datetime | None) -> date:

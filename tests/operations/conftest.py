@@ -1,5 +1,7 @@
+import logging
 import shutil
 import tempfile
+import warnings
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,13 @@ from tests.operations.server import MARIADBD, Server
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
     monkeypatch.setattr("adsopt.store.database.LONGEST_PAUSE_SECONDS", 0)
+
+
+@pytest.fixture(autouse=True)
+def warnings_as_under_cron():
+    """pytest shows deprecations that Python hides, and replaces an earlier command's hook."""
+    warnings.simplefilter("ignore", DeprecationWarning)
+    logging.captureWarnings(False)
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,6 @@
 """One clear message a cause, and logs for cron."""
 
 import json
-import logging
 import os
 import subprocess
 import warnings
@@ -127,7 +126,6 @@ def test_quiet_prints_only_faults_and_rows_that_were_asked_for(sqlite_agency):
 @pytest.mark.filterwarnings("always:a library speaks")
 def test_every_log_line_can_be_json(sqlite_agency):
     sqlite_agency.load(small_portfolio())
-    logging.captureWarnings(False)  # pytest has since replaced the hook of an earlier command
 
     def warn_and_fail():
         warnings.warn("a library speaks", stacklevel=1)
