@@ -37,7 +37,7 @@ def with_anchors(snapshot: Snapshot, subs: pd.DataFrame, as_of: date) -> pd.Data
     for nights in (bid_suggestions.c.as_of == _last_night(as_of), recent):
         asked = subs[doubted]
         past = _suggestions(snapshot, set(asked.index.get_level_values("hotel_id")), nights)
-        past = past.join(asked[["current_bid", "bid_step"]], how="inner", rsuffix="_now")
+        past = past.join(asked[["bid_step"]].assign(current_bid_now=asked.current_bid), how="inner")
         known = _is_among(
             past.current_bid_now, past.bid_step, past[["suggested_bid", "current_bid"]]
         )

@@ -3,8 +3,6 @@
 Both follow the win share, which stands for the ad's place on the page, and also the bid itself.
 """
 
-from functools import partial
-
 import numpy as np
 
 from adsopt.domain.columns import Floats, ratio
@@ -53,7 +51,7 @@ def click_rate_stage(portfolio: Portfolio, blocks: dict[str, Floats]) -> Stage:
     features = stack(blocks, traffic.clicks.shape)
     expected = USUAL_CLICK_RATE * traffic.impressions
     scatter = {"scatter": ratio(ONE, traffic.days)}
-    evidence = partial(count_evidence, traffic.clicks, expected, features, scatter)
+    evidence = count_evidence(traffic.clicks, expected, features, scatter)
     return Stage(CLICK_RATE_TERMS, {"scatter": 0.1}, _widths(blocks), evidence)
 
 
@@ -67,7 +65,7 @@ def price_stage(portfolio: Portfolio, scales: Scales, blocks: dict[str, Floats])
     usual = np.nan_to_num(scales.price_per_bid[:, None] * bid)
     cost = np.minimum(traffic.cost, 5 * usual * traffic.clicks)
     features = stack(blocks, usual.shape)
-    evidence = partial(amount_evidence, cost, traffic.clicks, usual, features)
+    evidence = amount_evidence(cost, traffic.clicks, usual, features, portfolio.subs.campaign)
     return Stage(PRICE_TERMS, {"scatter": 0.3}, _widths(blocks), evidence)
 
 

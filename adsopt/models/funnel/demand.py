@@ -1,7 +1,5 @@
 """Demand: eligible impressions a day, on average over the week that has just been seen."""
 
-from functools import partial
-
 import numpy as np
 
 from adsopt.domain.columns import Floats, ratio
@@ -41,5 +39,5 @@ def demand_stage(portfolio: Portfolio, cell_share: Floats, present_share: Floats
     drift = drift_features(calendar.window_edges, calendar.delay_days)[:, 1:]
     features = stack({"level": ONE, "drift": drift}, days.shape)
     scatter = {"scatter": ratio(ONE, days)}
-    evidence = partial(count_evidence, counts * (days > 0), expected, features, scatter)
+    evidence = count_evidence(counts * (days > 0), expected, features, scatter)
     return Stage(TERMS, {"scatter": 0.3}, {"level": 1, "drift": drift.shape[1]}, evidence)

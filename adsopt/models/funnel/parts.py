@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from adsopt.domain.columns import Floats, Ints, ratio
-from adsopt.models.hierarchy.stage import OWN, Evidence, Jump, Term, predict
+from adsopt.models.hierarchy.stage import OWN, Evidence, Jump, Linearise, Term, predict
 
 ONE = np.ones(1)
 SHOCK = Jump(chance=0.005, sd=2.5)  # in a drift's units: about a factor of two within a week
@@ -38,24 +38,39 @@ def drift_features(edges: Ints, delay_days: int) -> Floats:
 
 
 def count_evidence(
-    counts: Floats,
-    expected: Floats,
-    features: Floats,
-    scatter: Mapping[str, Floats],
-    weights: Floats | None,
-) -> Evidence:
+    counts: Floats, expected: Floats, features: Floats, scatter: Mapping[str, Floats]
+) -> Linearise:
     """Poisson counts whose mean is expected x exp(features · weights)."""
-    fit, residual = _linearised(counts, expected, features, weights, _first_fit(counts, expected))
-    return Evidence(features, fit + residual, ratio(ONE, expected * np.exp(fit), np.inf), scatter)
+    own_rate = (counts.sum(axis=1) + 2) / (expected.sum(axis=1) + 2)
+
+    def linearise(weights: Floats | None) -> Evidence:
+        fit = _fit(features, weights, own_rate)
+        mean = expected * np.exp(fit)
+        return Evidence(
+            features, fit + ratio(counts, mean, 1) - 1, ratio(ONE, mean, np.inf), scatter
+        )
+
+    return linearise
 
 
 def amount_evidence(
-    amounts: Floats, items: Floats, usual: Floats, features: Floats, weights: Floats | None
-) -> Evidence:
-    """Sums of gamma-distributed items, each worth usual x exp(features · weights) on average."""
-    fit, residual = _linearised(amounts, items * usual, features, weights, np.zeros(amounts.shape))
-    rounding = np.where(items * usual > 0, 0.01**2, np.inf)
-    return Evidence(features, fit + residual, rounding, {"scatter": ratio(ONE, items)})
+    amounts: Floats, items: Floats, usual: Floats, features: Floats, group: Ints
+) -> Linearise:
+    """Sums of gamma-distributed items, each worth usual x exp(features · weights) on average.
+
+    Newton's method overshoots from a start that is too low, so it starts at each group's mean.
+    """
+    expected = items * usual
+    found, due = (np.bincount(group, table.sum(axis=1))[group] for table in (amounts, expected))
+    group_rate = np.maximum(ratio(found, due, 1), 1e-3)
+    rounding = np.where(expected > 0, 0.01**2, np.inf)
+
+    def linearise(weights: Floats | None) -> Evidence:
+        fit = _fit(features, weights, group_rate)
+        response = fit + ratio(amounts, expected * np.exp(fit), 1) - 1
+        return Evidence(features, response, rounding, {"scatter": ratio(ONE, items)})
+
+    return linearise
 
 
 def group_medians(group: Ints, values: Floats, groups: int) -> Floats:
@@ -65,14 +80,7 @@ def group_medians(group: Ints, values: Floats, groups: int) -> Floats:
     return np.asarray(medians.reindex(range(groups)), float)
 
 
-def _linearised(
-    totals: Floats, expected: Floats, features: Floats, weights: Floats | None, first: Floats
-) -> tuple[Floats, Floats]:
-    fit = first if weights is None else np.clip(predict(features, weights), -25, 25)
-    return fit, ratio(totals, expected * np.exp(fit), 1) - 1
-
-
-def _first_fit(counts: Floats, expected: Floats) -> Floats:
-    """Each sub-campaign's own rate, pulled a little toward the expected one."""
-    own = (counts.sum(axis=1) + 2) / (expected.sum(axis=1) + 2)
-    return np.broadcast_to(np.log(own)[:, None], counts.shape)
+def _fit(features: Floats, weights: Floats | None, first_rate: Floats) -> Floats:
+    if weights is None:
+        return np.log(first_rate)[:, None]
+    return np.clip(predict(features, weights), -25, 25)

@@ -1,10 +1,8 @@
 """Value per click: the booking rate times the booking's worth, from the long memory."""
 
-from functools import partial
-
 import numpy as np
 
-from adsopt.domain.columns import Floats, group_codes, ratio
+from adsopt.domain.columns import Floats, Ints, group_codes, ratio
 from adsopt.domain.portfolio import Portfolio
 from adsopt.models.funnel.parts import (
     ONE,
@@ -38,17 +36,18 @@ def booking_rate_stage(portfolio: Portfolio, completion: tuple[float, ...]) -> S
     expected = USUAL_BOOKING_RATE * bookings.clicks * reported
     # A booking may be credited to a period with no click, but it cannot be certain of one.
     counts = np.minimum(bookings.conversions, bookings.clicks)
-    evidence = partial(count_evidence, counts, expected, stack(blocks, counts.shape), {})
+    evidence = count_evidence(counts, expected, stack(blocks, counts.shape), {})
     widths = {name: block.shape[-1] for name, block in blocks.items()}
     return Stage(RATE_TERMS, {}, widths, evidence, rounds=3)
 
 
 def booking_worth_stage(portfolio: Portfolio, scales: Scales) -> Stage:
     usual = USUAL_WORTH_IN_CLICKS * np.nan_to_num(scales.click_cost)[:, None]
-    count, worth = _credible_bookings(portfolio, usual)
+    hotel = group_codes(portfolio.campaigns.hotel_id[portfolio.subs.campaign])
+    count, worth = _credible_bookings(portfolio, hotel, usual)
     drift = _drift(portfolio)
     features = stack({"level": ONE, "drift": drift}, count.shape)
-    evidence = partial(amount_evidence, worth, count, usual, features)
+    evidence = amount_evidence(worth, count, usual, features, hotel)
     return Stage(WORTH_TERMS, {"scatter": 0.7}, {"level": 1, "drift": drift.shape[1]}, evidence)
 
 
@@ -68,10 +67,9 @@ def _reported_share(portfolio: Portfolio, completion: tuple[float, ...]) -> Floa
     return np.pad(share, ((0, 0), (0, older)), constant_values=1)
 
 
-def _credible_bookings(portfolio: Portfolio, usual: Floats) -> tuple[Floats, Floats]:
+def _credible_bookings(portfolio: Portfolio, hotel: Ints, usual: Floats) -> tuple[Floats, Floats]:
     """Counts and worths, without the cells that one enormous booking has blown up."""
     count, worth = portfolio.bookings.conversions, portfolio.bookings.conversion_value
-    hotel = group_codes(portfolio.campaigns.hotel_id[portfolio.subs.campaign])
     stated = portfolio.campaigns.average_booking_value[portfolio.subs.campaign, None]
     each = ratio(worth, count, np.nan)
     # Two votes for the stated or the usual worth keep a lone booking from vouching for itself.

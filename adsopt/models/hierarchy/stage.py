@@ -49,6 +49,9 @@ class Evidence:
         return 1 / (self.sampling_variance + extra)
 
 
+Linearise = Callable[[Floats | None], Evidence]  # about given weights, or else about the data
+
+
 class StagePrior(BaseModel, frozen=True):
     """What the market has taught about one stage."""
 
@@ -61,7 +64,7 @@ class Stage:
     terms: tuple[Term, ...]
     scatter_sd: Mapping[str, float]
     widths: Mapping[str, int]  # the blocks of features, in order
-    linearise: Callable[[Floats | None], Evidence]  # about given weights, or else about the data
+    linearise: Linearise
     rounds: int = 2  # of Newton's method
 
     def columns(self, block: str) -> Ints:
