@@ -96,7 +96,9 @@ class DataSettings(Section):
     """The share of a day's bookings that is already reported, from the newest day backward."""
 
     def calendar(self, as_of: date) -> Calendar:
-        return Calendar(as_of, self.delay_days, self.window_days, self.memory_days)
+        return Calendar(
+            as_of, self.delay_days, self.window_days, self.memory_days, self.booking_completion
+        )
 
 
 class BiddingSettings(Section):

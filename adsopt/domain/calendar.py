@@ -21,6 +21,7 @@ class Calendar:
     delay_days: int
     window_days: int
     memory_days: int
+    booking_completion: tuple[float, ...] = ()
 
     @property
     def last_day(self) -> date:
@@ -42,6 +43,13 @@ class Calendar:
     def weekdays(self) -> Ints:
         """The weekday of each age in the window; Monday is 0."""
         return (self.last_day.weekday() - np.arange(self.window_days)) % 7
+
+    @property
+    def reported_shares(self) -> Floats:
+        """For each age in the window, how much of that day's bookings is known so far."""
+        return np.concatenate([self.booking_completion, np.ones(self.window_days)])[
+            : self.window_days
+        ]
 
     @property
     def window_edges(self) -> Ints:

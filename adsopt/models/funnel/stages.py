@@ -65,6 +65,6 @@ def bid_free_stages(
     """The stages that no bid moves. `shares` are the win shares by cell and at the present bid."""
     return {
         "demand": demand_stage(portfolio, *shares),
-        "booking rate": booking_rate_stage(portfolio, settings.booking_completion),
+        "booking rate": booking_rate_stage(portfolio),
         "booking worth": booking_worth_stage(portfolio, scales),
     }

@@ -29,9 +29,9 @@ RATE_TERMS = (
 WORTH_TERMS = (*level_terms(hotel=0.5, country=0.15, device=0.1, own=0.06), drift_term(0.1))
 
 
-def booking_rate_stage(portfolio: Portfolio, completion: tuple[float, ...]) -> Stage:
+def booking_rate_stage(portfolio: Portfolio) -> Stage:
     bookings = portfolio.bookings
-    reported = _reported_share(portfolio, completion)[portfolio.subs.campaign]
+    reported = _reported_share(portfolio)[portfolio.subs.campaign]
     blocks = {"level": ONE, "drift": _drift(portfolio), "lateness": np.log(reported)[..., None]}
     expected = USUAL_BOOKING_RATE * bookings.clicks * reported
     # A booking may be credited to a period with no click, but it cannot be certain of one.
@@ -55,13 +55,14 @@ def _drift(portfolio: Portfolio) -> Floats:
     return drift_features(portfolio.calendar.memory_edges, portfolio.calendar.delay_days)
 
 
-def _reported_share(portfolio: Portfolio, completion: tuple[float, ...]) -> Floats:
+def _reported_share(portfolio: Portfolio) -> Floats:
     """[campaign, period]: how much of the bookings that its clicks will bring is known so far."""
     calendar, clicks = portfolio.calendar, portfolio.days.clicks * portfolio.days.is_sound
-    by_age = np.r_[completion, np.ones(calendar.window_days)][: calendar.window_days]
     starts = calendar.window_edges[:-1]
     share = ratio(
-        np.add.reduceat(clicks * by_age, starts, axis=1), np.add.reduceat(clicks, starts, axis=1), 1
+        np.add.reduceat(clicks * calendar.reported_shares, starts, axis=1),
+        np.add.reduceat(clicks, starts, axis=1),
+        1,
     )
     older = len(calendar.memory_edges) - len(calendar.window_edges)
     return np.pad(share, ((0, 0), (0, older)), constant_values=1)
