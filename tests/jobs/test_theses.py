@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from adsopt.jobs.reading import read_hotels
+from adsopt.jobs.reading import FirstLook
 from adsopt.jobs.theses import combined_curves
 from adsopt.settings import Settings
 from adsopt.store.database import Database
@@ -219,7 +219,8 @@ def test_combined_curves_predict_a_hidden_country_from_the_others(agency):
     keys = [("0001", "google", "FR", "desktop"), ("0001", "bing", "FR", "desktop")]
     bids, settings = np.linspace(0.9, 1.3, 5), Settings()
     with Database(settings, agency.url).reading() as snapshot:
-        found = read_hotels(snapshot, ["0001"], settings.data.calendar(AS_OF))
+        look = FirstLook.at(snapshot, ["0001"], settings.data.calendar(AS_OF))
+        found = look.portfolio(look.loads())
         targets = pd.DataFrame(keys, columns=KEY)
         curve, orphan = combined_curves(snapshot, found, targets, np.array([bids, bids]))
     clicks = 400 * 0.06 * bids**2 / (bids**2 + 1)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from adsopt.jobs.reading import read_hotels
+from adsopt.jobs.reading import FirstLook
 from adsopt.settings import Settings
 from adsopt.store.daily import read_daily
 from adsopt.store.database import Database
@@ -13,7 +13,8 @@ DESKTOP = "device = 'desktop' AND user_country = 'GB'"
 def desktop_days(agency):
     settings = Settings()
     with Database(settings, agency.url).reading() as snapshot:
-        found = read_hotels(snapshot, ["0001"], settings.data.calendar(AS_OF))
+        look = FirstLook.at(snapshot, ["0001"], settings.data.calendar(AS_OF))
+        found = look.portfolio(look.loads())
         wanted = (found.subs.device == "desktop") & (found.subs.user_country == "GB")
         days = read_daily(snapshot, found, wanted)
     assert np.isnan(days.bid[~wanted]).all()
