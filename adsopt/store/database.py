@@ -12,7 +12,7 @@ from adsopt.errors import AdsoptError, UsageError
 from adsopt.settings import Settings, TableSettings
 from adsopt.store.address import describe, parse_url, sqlite_path
 from adsopt.store.engines import create_engine
-from adsopt.store.failures import OutageError, explain
+from adsopt.store.failures import OutageError, SilenceError, explain
 from adsopt.store.snapshot import Snapshot
 from adsopt.store.tables import FORMAT, FORMAT_TABLE, OWN_TABLES
 
@@ -46,7 +46,8 @@ class Database:
     def retried(self, action: Callable[[], T]) -> T:
         """Repeat an action through a brief outage or a deadlock, with pauses that double."""
         attempts = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type(OutageError),
+            retry=tenacity.retry_if_exception_type(OutageError)
+            & tenacity.retry_if_not_exception_type(SilenceError),
             stop=tenacity.stop_after_attempt(1 + self.settings.database.retries),
             wait=tenacity.wait_exponential(max=LONGEST_PAUSE_SECONDS),
             before_sleep=self._log_pause,

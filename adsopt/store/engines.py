@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from adsopt.errors import UsageError
 from adsopt.settings import DatabaseSettings
 from adsopt.store.address import sqlite_path
-from adsopt.store.failures import explain
+from adsopt.store.failures import OutageError, explain
 
 # Longer than any fit, and short enough that a vanished machine's lock ends before the next night.
 IDLE_SECONDS = 12 * 3600
@@ -25,9 +25,15 @@ def create_engine(url: sa.URL, settings: DatabaseSettings) -> sa.Engine:
 
     @sa.event.listens_for(engine, "handle_error")
     def fail_clearly(context: sa.engine.ExceptionContext) -> None:
-        is_probe = (context.statement or "").startswith("DESCRIBE")  # has_table awaits its error
-        if isinstance(context.sqlalchemy_exception, sa.exc.DBAPIError) and not is_probe:
-            raise explain(context.original_exception, url)
+        error, statement = context.original_exception, context.statement or ""
+        is_probe = statement.startswith("DESCRIBE")  # has_table awaits its error
+        if is_probe or not isinstance(context.sqlalchemy_exception, sa.exc.DBAPIError):
+            return
+        if statement.startswith("ROLLBACK TO SAVEPOINT"):
+            # A deadlock or a full disk has undone the whole transaction. To carry on would write
+            # the rest of a night without its beginning.
+            raise OutageError(str(error.__context__ or explain(error, url)))
+        raise explain(error, url)
 
     return engine
 

@@ -11,28 +11,33 @@ from adsopt.store.address import describe
 
 
 class OutageError(AdsoptError):
-    """A failure that may pass by itself: a restart, a deadlock or a busy file."""
+    """The transaction is lost, to what may pass by itself: a restart, a deadlock, a busy file."""
+
+
+class SilenceError(OutageError):
+    """A timeout. Trying again would only pile more work on a server that may still be at it."""
 
 
 @dataclass(frozen=True)
 class Cause:
     state: str
     next_step: str
-    may_pass: bool = False
+    kind: type[AdsoptError] = AdsoptError
 
 
 UNKNOWN = Cause("reported an error", "Check the tables and the server's log.")
 UNREACHABLE = Cause(
-    "cannot be reached", "Check that the server is running, and the URL's address.", may_pass=True
+    "cannot be reached", "Check that the server is running, and the URL's address.", OutageError
 )
-GONE = Cause("dropped the connection", "Check the server, and run this again.", may_pass=True)
-CROWDED = Cause("has no free connection", "Run this again when it is quieter.", may_pass=True)
+GONE = Cause("dropped the connection", "Check the server, and run this again.", OutageError)
+CROWDED = Cause("has no free connection", "Run this again when it is quieter.", OutageError)
 LOCKED = Cause(
-    "is locked by another program", "Run this again when that one has finished.", may_pass=True
+    "is locked by another program", "Run this again when that one has finished.", OutageError
 )
 SILENT = Cause(
     "did not answer in time",
     "Check the server, or raise connect_seconds or query_seconds in the settings.",
+    SilenceError,
 )
 LOGIN = Cause(
     "refused the login",
@@ -94,8 +99,7 @@ SQLITE_NAMES = {  # the first that begins the error's name applies
 def explain(error: BaseException, url: sa.URL) -> AdsoptError:
     cause = _sqlite_cause(error) if url.drivername == "sqlite" else _mariadb_cause(error)
     detail = getattr(error, "original_exception", None) or (error.args or [""])[-1] or "closed"
-    kind = OutageError if cause.may_pass else AdsoptError
-    return kind(f"The {describe(url)} {cause.state} ({detail}). {cause.next_step}")
+    return cause.kind(f"The {describe(url)} {cause.state} ({detail}). {cause.next_step}")
 
 
 def _sqlite_cause(error: BaseException) -> Cause:

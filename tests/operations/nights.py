@@ -14,12 +14,12 @@ from adsopt.store.tables import OWN_TABLES
 from tests.agency import AS_OF, portfolio
 from tests.generated import ROOT
 
-COMMAND = ["suggest-bids"]
-NIGHT = [*COMMAND, "--as-of", str(AS_OF)]
+NIGHT = ["nightly", "--as-of", str(AS_OF)]
 RESULTS = [name for name in OWN_TABLES.tables if name != "runs"]
 
 # Pieces of statements that only one phase of a night sends.
 MID_READ = "AS mean_bid"
+MID_SIDE_STEP = "DELETE FROM coldstart_priors"
 MID_WRITE = "INSERT INTO campaign_plans"
 
 _first_nights = {}  # by kind of database; copying a night costs far less than running it

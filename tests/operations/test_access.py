@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 from adsopt.cli import main
 from adsopt.store.address import describe, parse_url
-from tests.agency import AS_OF, Agency
+from tests.agency import Agency
 from tests.generated import ROOT
 from tests.operations.nights import (
     NIGHT,
@@ -52,7 +52,6 @@ def test_a_night_needs_no_more_than_the_grants(server, server_agency):
     url = account(server)
     run(url, *NIGHT)
     assert contents(server_agency) == new
-    run(url, "monitor-trends", "--as-of", str(AS_OF))
     run(url, "status")
     with pytest.raises(Exception, match="DELETE command denied"):
         Agency(url).sql("DELETE FROM observations")

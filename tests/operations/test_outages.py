@@ -14,6 +14,7 @@ from adsopt.store.database import Database
 from tests.agency import Agency
 from tests.operations.nights import (
     MID_READ,
+    MID_SIDE_STEP,
     MID_WRITE,
     NIGHT,
     before,
@@ -70,24 +71,27 @@ def test_a_run_that_lost_its_lock_yields_to_the_next(server, server_agency):
     assert outcomes(server_agency) == ["interrupted", "done"]
 
 
-def test_a_deadlock_is_retried(server_agency):
+@pytest.mark.parametrize(
+    ("needed", "moment"), [("runs", MID_WRITE), ("coldstart_priors", MID_SIDE_STEP)]
+)
+def test_a_deadlock_is_retried(server_agency, needed, moment):
     _, new = old_and_new_night(server_agency)
     with server_agency.engine.connect() as rival:
         # InnoDB rolls back the smaller transaction, so the rival's is made the larger.
         rival.exec_driver_sql("CREATE TABLE ballast (n INT)")
 
         def want_the_nights_rows():
-            rival.exec_driver_sql("SELECT * FROM bid_suggestions FOR UPDATE")
+            rival.exec_driver_sql("SELECT * FROM trend_runs FOR UPDATE")
             rival.rollback()
 
         waiting = threading.Thread(target=want_the_nights_rows)
 
         def hold_what_the_night_needs():
             rival.exec_driver_sql("INSERT INTO ballast SELECT seq FROM seq_1_to_5000")
-            rival.exec_driver_sql("SELECT * FROM runs FOR UPDATE")
+            rival.exec_driver_sql(f"SELECT * FROM {needed} FOR UPDATE")
             waiting.start()
 
-        with before(MID_WRITE, hold_what_the_night_needs):
+        with before(moment, hold_what_the_night_needs):
             log = server_agency.run(*NIGHT).stderr
         waiting.join()
     assert log.count("Trying again") == 1
@@ -139,7 +143,7 @@ def test_a_server_that_freezes_times_out(server, server_agency):
     old, _ = old_and_new_night(server_agency)
     server_agency.configure("[database]\nconnect_seconds = 1\nquery_seconds = 1")
     try:
-        with before(MID_WRITE, lambda: server.process.send_signal(signal.SIGSTOP)):
+        with before(MID_SIDE_STEP, lambda: server.process.send_signal(signal.SIGSTOP)):
             log = server_agency.run(*NIGHT, expect=1).stderr
     finally:
         server.process.send_signal(signal.SIGCONT)
@@ -159,6 +163,17 @@ def test_a_full_server_is_named(server_agency):
     database = Database(Settings(), server_agency.url)
     with pytest.raises(AdsoptError, match="out of disk space"), database.writing() as snapshot:
         snapshot.connection.execute(fill)
+
+
+def test_a_side_step_that_loses_the_transaction_fails_the_night(sqlite_agency):
+    """SQLite may roll everything back by itself, on a full disk or a disk error."""
+    old, _ = old_and_new_night(sqlite_agency)
+    sqlite_agency.configure("database.retries = 0")
+    sqlite_agency.sql(
+        "CREATE TRIGGER fail AFTER INSERT ON trend_runs BEGIN SELECT RAISE(ROLLBACK, 'worn'); END"
+    )
+    assert "(worn)" in sqlite_agency.run(*NIGHT, expect=1).stderr
+    assert contents(sqlite_agency) == old
 
 
 def test_a_full_file_keeps_the_last_night(sqlite_agency):
