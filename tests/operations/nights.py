@@ -5,7 +5,6 @@ import re
 import sys
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import mkstemp
 
 import sqlalchemy as sa
 
@@ -110,7 +109,7 @@ class Process:
 
     def __init__(self, agency, words, setting):
         """The child runs inside `setting`, a context manager."""
-        self.log = Path(mkstemp(dir=".", suffix=".log")[1])
+        self.log = Path("process.log")
         arguments = [*words, "--database", agency.url, *agency.options]
         fork = multiprocessing.get_context("fork")
         self.child = fork.Process(target=self._run, args=(arguments, setting))

@@ -1,5 +1,6 @@
 """init-db, the migrations, and databases from other releases."""
 
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -10,9 +11,12 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
+from adsopt.settings import TableSettings
 from adsopt.store.setup import MIGRATIONS
 from adsopt.store.tables import FORMAT, FORMAT_TABLE, OWN_TABLES
+from adsopt.store.tables.inputs import input_tables
 from tests.agency import Agency
+from tests.generated import ROOT
 from tests.operations.nights import NIGHT, contents, outcomes, small_portfolio, sql_file
 from tests.operations.stored import FOLDER
 
@@ -120,3 +124,11 @@ def test_a_platforms_table_is_not_taken_for_adsopts(url):
 def test_an_input_needs_a_table_of_its_own(sqlite_agency, name):
     sqlite_agency.configure(f"tables.bids = '{name}'")
     assert "tables.bids" in sqlite_agency.run("prune", expect=2).stderr
+
+
+def test_the_tables_page_and_the_grants_name_every_table():
+    page, grants = ((ROOT / f).read_text() for f in ("docs/tables.md", "sql/grants.mariadb.sql"))
+    for table in [*input_tables(TableSettings()).values(), *OWN_TABLES.sorted_tables]:
+        (passage,) = re.findall(rf"(?ms)^### {table.name}$.*?^#|^\| `{table.name}` .*?$", page)
+        assert set(table.c.keys()) <= set(re.findall(r"\w+", passage)), table.name
+        assert f" ON {table.name} TO " in grants
