@@ -12,15 +12,22 @@ REPAIRS = 4
 
 
 class Frontier:
-    def __init__(self, revenue: Floats, cost: Floats, group: Ints) -> None:
-        """[row, option] tables, whose cost never falls along a row. Rows are sorted by group."""
-        self.revenue, self.cost, self.group = revenue, cost, group
+    def __init__(
+        self, revenue: Floats, cost: Floats, group: Ints, bonus: Floats | float = 0
+    ) -> None:
+        """[row, option] tables, whose cost never falls along a row. Rows are sorted by group.
+
+        A bonus counts as revenue when options are compared, but never toward a limit.
+        """
+        self.revenue, self.cost, self.merit, self.group = revenue, cost, revenue + bonus, group
         self._place = places(group)
         self._shape = (group.max() + 1, self._place.max() + 1)
-        slopes = self._by_group(_hull_slopes(revenue, cost), -np.inf)
+        slopes = self._by_group(_hull_slopes(self.merit, cost), -np.inf)
         order = np.argsort(-slopes, axis=1, kind="stable")
         self._rank = np.argsort(order, axis=1).reshape(*self._shape, -1)[group, self._place]
-        self._earned, self._spent = (self._along_path(table, order) for table in (revenue, cost))
+        self._earned, self._spent, self._merited = (
+            self._along_path(table, order) for table in (revenue, cost, self.merit)
+        )
 
     def most_revenue(self, min_roi: Floats, budget: Floats) -> tuple[Ints, Flags]:
         """Each row's option, and whether each group keeps both limits.
@@ -29,7 +36,7 @@ class Frontier:
         """
         affordable = self._spent <= budget[:, None]
         fits = affordable & (self._earned >= min_roi[:, None] * self._spent)
-        best = np.where(fits, self._earned, -np.inf).argmax(axis=1)
+        best = np.where(fits, self._merited, -np.inf).argmax(axis=1)
         nearest = np.where(affordable, ratio(self._earned, self._spent), -np.inf).argmax(axis=1)
         is_feasible = fits.any(axis=1)
         steps_taken = np.where(is_feasible, best, nearest)
@@ -53,7 +60,7 @@ class Frontier:
         )
         spent, earned = spent[self.group, None] + more_spent, earned[self.group, None] + more_earned
         fits = (spent <= budget[self.group, None]) & (earned >= min_roi[self.group, None] * spent)
-        gains = self._by_group(np.where(fits, more_earned, 0), 0)
+        gains = self._by_group(np.where(fits, self.merit - self.merit[rows, choice, None], 0), 0)
         place, option = np.divmod(gains.argmax(axis=1), self.cost.shape[1])
         changes = (gains.max(axis=1) > 0)[self.group] & (place[self.group] == self._place)
         return np.where(changes, option[self.group], choice)

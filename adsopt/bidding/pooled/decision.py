@@ -8,12 +8,13 @@ from adsopt.bidding.pacing import Budgets
 from adsopt.bidding.pooled.menu import Menu, Outlook
 from adsopt.bidding.pooled.safety import Limits, SafetyRule
 from adsopt.bidding.room import Room
-from adsopt.domain.columns import Flags, Ints, Texts
+from adsopt.domain.columns import Flags, Floats, Ints, Texts
 from adsopt.knapsack.hull import Frontier
 from adsopt.models.funnel.beliefs import Beliefs
 from adsopt.settings import BiddingSettings
 
 INERTIA = 0.002  # a move must gain this share of its sub-campaign's revenue, or it is only noise
+CURIOSITY = 0.3  # what a lesson is worth, as a share of the revenue that it is about
 CUSHION = 0.003  # tightening goes this much further than it must, so that it soon ends
 ROUNDS = 6
 
@@ -32,9 +33,8 @@ class Decision:
 
 def decide(beliefs: Beliefs, room: Room, budgets: Budgets, settings: BiddingSettings) -> Decision:
     menu, campaign = Menu(beliefs, room), beliefs.portfolio.subs.campaign
-    moves = menu.bids[:, : menu.options] != room.rest[:, None]
-    revenue = menu.curves.revenue[:, : menu.options] * (1 - INERTIA * moves)
-    frontier = Frontier(revenue, menu.curves.cost[:, : menu.options], campaign)
+    revenue, cost = menu.curves.revenue[:, : menu.options], menu.curves.cost[:, : menu.options]
+    frontier = Frontier(revenue, cost, campaign, revenue * _inclination(menu, room))
     rule = SafetyRule(menu, frontier, budgets, settings)
     before = menu.outlook(np.full(len(campaign), menu.current))
     limits = rule.limits(before)
@@ -57,3 +57,9 @@ def decide(beliefs: Beliefs, room: Room, budgets: Budgets, settings: BiddingSett
         after = menu.outlook(columns)
     status = np.where(menu.is_priced, rule.statuses(before, after), "hold")
     return Decision(menu, columns, rule, limits, limits.kept_by(after), before, after, status)
+
+
+def _inclination(menu: Menu, room: Room) -> Floats:
+    """For each option, a share of its revenue: what trying it would teach, less inertia."""
+    bids = menu.bids[:, : menu.options]
+    return CURIOSITY * menu.beliefs.lessons(bids) - INERTIA * (bids != room.rest[:, None])

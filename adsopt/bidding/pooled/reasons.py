@@ -68,7 +68,8 @@ def campaign_reasons(decision: Decision, budgets: Budgets) -> Texts:
 
 def binding_limits(decision: Decision, budgets: Budgets) -> list[str]:
     """For each campaign, a sentence on what stops it from earning more tonight."""
-    limits, after = decision.limits, decision.after
+    menu, limits, after = decision.menu, decision.limits, decision.after
+    can_move = menu.beliefs.portfolio.total(menu.bids[:, 0] < menu.bids[:, menu.options - 1]) > 0
     overspends = after.cost > limits.cost
     cost_binds = after.cost >= limits.cost * (1 - NEAR)
     roi_binds = after.revenue <= limits.roi * after.cost * (1 + NEAR)
@@ -80,10 +81,12 @@ def binding_limits(decision: Decision, budgets: Budgets) -> list[str]:
             "week": "the cap on how fast spend may grow in a week",
             "anchor": "the cap on growth before the floor is shown",
         }[limits.cost_source[row]]
+        if not can_move[row]:
+            return "No bid is free to move: each one's reason says why."
         if overspends[row]:
             return f"Spend is above {cap}, so bids step down as fast as allowed."
         if not decision.is_within_limits[row]:
-            return f"The ROI climbs toward {limits.roi[row]:.1f} as fast as the steps allow."
+            return "Bids move toward a higher ROI as fast as the steps allow."
         if cost_binds[row]:
             return f"Spend is limited by {cap}."
         if not roi_binds[row]:

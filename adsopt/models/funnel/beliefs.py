@@ -20,6 +20,9 @@ from adsopt.models.hierarchy.posterior import Posterior, condition
 from adsopt.models.hierarchy.stage import Stage, predict, stack
 from adsopt.settings import DataSettings
 
+TRIAL_DAYS = 3  # a tried bid stands at least until its first report is in
+TRIAL_SCATTER = 0.05
+
 
 @dataclass(frozen=True)
 class Curves(Columns):
@@ -63,7 +66,12 @@ class Beliefs:
 
     @cached_property
     def booking_worth(self) -> Floats:
-        return USUAL_WORTH_IN_CLICKS * self.scales.click_cost * self.funnel.level("booking worth")
+        """A level is a posterior's mode: near the mean for counts, but under it for amounts."""
+        stage = self.funnel.stages["booking worth"]
+        level = np.broadcast_to(np.eye(stage.weights.shape[1])[:1], stage.weights[:, None].shape)
+        skew = np.exp(stage.variance(level)[:, 0] / 2)
+        usual = USUAL_WORTH_IN_CLICKS * self.scales.click_cost
+        return usual * self.funnel.level("booking worth") * skew
 
     @property
     def value_per_click(self) -> Floats:
@@ -115,6 +123,14 @@ class Beliefs:
             if loadings.any():
                 variance += self.funnel.stages[name].variance(loadings)
         return np.asarray(variance)
+
+    def lessons(self, bids: Floats) -> Floats:
+        """How far a few days at each bid would move the belief about its log win share."""
+        share, logit, _ = self._features(np.c_[self.scales.present_bid, self._or_present(bids)])
+        on_share = (1 - share)[..., None] * logit
+        doubt = self.funnel.stages["win share"].variance(on_share[:, 1:] - on_share[:, :1])
+        noise = ratio(np.ones(1), TRIAL_DAYS * self.demand[:, None] * share[:, 1:], np.inf)
+        return np.asarray(doubt / np.sqrt(doubt + noise + TRIAL_SCATTER**2))
 
     def _loadings(
         self, bids: Floats, on_value: Floats, on_price: Floats, on_clicks: Floats

@@ -16,7 +16,7 @@ from adsopt.models.funnel.parts import (
     level_terms,
 )
 from adsopt.models.funnel.scales import Scales
-from adsopt.models.hierarchy.stage import OWN, Stage, Term, stack
+from adsopt.models.hierarchy.stage import OWN, Stage, Term, stack, widths
 
 USUAL_CLICK_RATE = 0.04
 
@@ -52,7 +52,7 @@ def click_rate_stage(portfolio: Portfolio, blocks: dict[str, Floats]) -> Stage:
     expected = USUAL_CLICK_RATE * traffic.impressions
     scatter = {"scatter": ratio(ONE, traffic.days)}
     evidence = count_evidence(traffic.clicks, expected, features, scatter)
-    return Stage(CLICK_RATE_TERMS, {"scatter": 0.1}, _widths(blocks), evidence)
+    return Stage(CLICK_RATE_TERMS, {"scatter": 0.1}, widths(blocks), evidence)
 
 
 def price_stage(portfolio: Portfolio, scales: Scales, blocks: dict[str, Floats]) -> Stage:
@@ -66,8 +66,4 @@ def price_stage(portfolio: Portfolio, scales: Scales, blocks: dict[str, Floats])
     cost = np.minimum(traffic.cost, 5 * usual * traffic.clicks)
     features = stack(blocks, usual.shape)
     evidence = amount_evidence(cost, traffic.clicks, usual, features, portfolio.subs.campaign)
-    return Stage(PRICE_TERMS, {"scatter": 0.3}, _widths(blocks), evidence)
-
-
-def _widths(blocks: dict[str, Floats]) -> dict[str, int]:
-    return {name: block.shape[-1] for name, block in blocks.items()}
+    return Stage(PRICE_TERMS, {"scatter": 0.3}, widths(blocks), evidence)

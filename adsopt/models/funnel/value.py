@@ -14,7 +14,7 @@ from adsopt.models.funnel.parts import (
     level_terms,
 )
 from adsopt.models.funnel.scales import Scales
-from adsopt.models.hierarchy.stage import Stage, Term, stack
+from adsopt.models.hierarchy.stage import Stage, Term, stack, widths
 
 USUAL_BOOKING_RATE = 0.02
 USUAL_WORTH_IN_CLICKS = 400  # a booking's worth over the cost of a click
@@ -22,11 +22,15 @@ STATED_AVERAGE_BOOKINGS = 3  # a hotel's average_booking_value counts as this ma
 
 RATE_TERMS = (
     *level_terms(hotel=0.4, country=0.25, device=0.3, own=0.15),
-    drift_term(0.1),
+    drift_term(0.07),
     # Lets the market's data correct the setting for how late bookings are reported.
     Term("lateness", "hotel", 0.1, {"market": 0.7}, is_learned=False),
 )
-WORTH_TERMS = (*level_terms(hotel=0.5, country=0.15, device=0.1, own=0.06), drift_term(0.1))
+WORTH_TERMS = (
+    *level_terms(hotel=0.5, country=0.15, device=0.1, own=0.06),
+    drift_term(0.05),
+    Term("season", "campaign", 0.04, {"market": 0.05, "home": 0.08}),
+)
 
 
 def booking_rate_stage(portfolio: Portfolio) -> Stage:
@@ -37,18 +41,24 @@ def booking_rate_stage(portfolio: Portfolio) -> Stage:
     # A booking may be credited to a period with no click, but it cannot be certain of one.
     counts = np.minimum(bookings.conversions, bookings.clicks)
     evidence = count_evidence(counts, expected, stack(blocks, counts.shape), {})
-    widths = {name: block.shape[-1] for name, block in blocks.items()}
-    return Stage(RATE_TERMS, {}, widths, evidence, rounds=3)
+    return Stage(RATE_TERMS, {}, widths(blocks), evidence, rounds=3)
 
 
 def booking_worth_stage(portfolio: Portfolio, scales: Scales) -> Stage:
     usual = USUAL_WORTH_IN_CLICKS * np.nan_to_num(scales.click_cost)[:, None]
     hotel = group_codes(portfolio.campaigns.hotel_id[portfolio.subs.campaign])
     count, worth = _credible_bookings(portfolio, hotel, usual)
-    drift = _drift(portfolio)
-    features = stack({"level": ONE, "drift": drift}, count.shape)
-    evidence = amount_evidence(worth, count, usual, features, hotel)
-    return Stage(WORTH_TERMS, {"scatter": 0.7}, {"level": 1, "drift": drift.shape[1]}, evidence)
+    blocks = {"level": ONE, "drift": _drift(portfolio), "season": _season(portfolio)}
+    evidence = amount_evidence(worth, count, usual, stack(blocks, count.shape), hotel)
+    return Stage(WORTH_TERMS, {"scatter": 0.7}, widths(blocks), evidence)
+
+
+def _season(portfolio: Portfolio) -> Floats:
+    """[period, 2]: a yearly wave, as its difference from tonight. Room prices follow one."""
+    edges = portfolio.calendar.memory_edges
+    angle = 2 * np.pi * (edges + portfolio.calendar.delay_days) / 365.25
+    mean = np.diff([np.sin(angle), -np.cos(angle)]) / np.diff(angle)
+    return np.asarray(mean.T - [1, 0])
 
 
 def _drift(portfolio: Portfolio) -> Floats:

@@ -13,7 +13,7 @@ from adsopt.domain.portfolio import Portfolio
 from adsopt.models.funnel.exposure import cell_days
 from adsopt.models.funnel.parts import ONE, drift_features, drift_term, level_terms
 from adsopt.models.funnel.scales import Scales
-from adsopt.models.hierarchy.stage import OWN, Evidence, Stage, Term, predict, stack
+from adsopt.models.hierarchy.stage import OWN, Evidence, Stage, Term, predict, stack, widths
 
 USUAL_SLOPE = 1.5  # logits for each unit of log bid, until the market shows its own
 BENDS = np.array([-1.5, 0.0, 1.5])  # the logits at which the market's curve may bend
@@ -45,10 +45,8 @@ class WinShare:
         self.drift = drift_features(calendar.window_edges, calendar.delay_days)[traffic.period]
 
     def stage(self) -> Stage:
-        widths = {
-            name: block.shape[-1] for name, block in self._blocks(self.cell_bids[:, :1]).items()
-        }
-        return Stage(TERMS, {"scatter": 0.08, "demand scatter": 0.3}, widths, self._linearise)
+        blocks = widths(self._blocks(self.cell_bids[:, :1]))
+        return Stage(TERMS, {"scatter": 0.08, "demand scatter": 0.3}, blocks, self._linearise)
 
     def tonight(self, bids: Floats, weights: Floats) -> tuple[Floats, Floats]:
         """The share at [sub-campaign, option] bids, and the features of its logit."""

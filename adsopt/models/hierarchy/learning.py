@@ -12,7 +12,7 @@ from adsopt.models.hierarchy.layout import Groups, Layout
 from adsopt.models.hierarchy.posterior import Posterior, Summary, jump_variances, usual_variances
 from adsopt.models.hierarchy.stage import Evidence, Stage, StagePrior, predict
 
-GUESS_WEIGHT = 3  # a first guess of a variance counts as this many well-measured deviations
+GUESS_WEIGHT = 1.5  # a first guess of a variance counts as this many well-measured deviations
 
 # A variance's name, the squared deviations found, and how many the evidence could measure.
 Tally = tuple[str, float, float]

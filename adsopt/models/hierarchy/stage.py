@@ -78,6 +78,10 @@ class Stage:
         return StagePrior(variances={name: sd**2 for name, sd in sds.items()}, effects={})
 
 
+def widths(blocks: Mapping[str, Floats]) -> dict[str, int]:
+    return {name: block.shape[-1] for name, block in blocks.items()}
+
+
 def stack(blocks: Mapping[str, Floats], shape: tuple[int, ...]) -> Floats:
     """Lay blocks side by side as [sub-campaign, cell, feature]; `shape` gives the first two."""
     spread = [np.broadcast_to(block, (*shape, block.shape[-1])) for block in blocks.values()]
