@@ -62,4 +62,6 @@ def decide(beliefs: Beliefs, room: Room, budgets: Budgets, settings: BiddingSett
 def _inclination(menu: Menu, room: Room) -> Floats:
     """For each option, a share of its revenue: what trying it would teach, less inertia."""
     bids = menu.bids[:, : menu.options]
-    return CURIOSITY * menu.beliefs.lessons(bids) - INERTIA * (bids != room.rest[:, None])
+    return np.asarray(
+        CURIOSITY * menu.beliefs.lessons(bids) - INERTIA * (bids != room.rest[:, None])
+    )
