@@ -12,7 +12,7 @@ from adsopt.bidding.sheet import BidSheet
 from adsopt.bidding.starting import with_starting_bids
 from adsopt.domain.names import CAMPAIGN, Strategy, campaign_name
 from adsopt.jobs.planning import plan_campaigns
-from adsopt.jobs.pooled import plan_by_pooling
+from adsopt.jobs.pooled import Witness, plan_by_pooling
 from adsopt.jobs.request import Progress, Request, covered_hotels, no_progress
 from adsopt.jobs.running import run_job
 from adsopt.jobs.survey import Batch, Survey
@@ -104,11 +104,16 @@ def why_unpublished(
     return request.why_unpublished(strategy, settings.bidding.strategy, latest)
 
 
-def plan_batch(strategy: Strategy, batch: Batch, curves: pd.DataFrame | None = None) -> BidSheet:
+def plan_batch(
+    strategy: Strategy,
+    batch: Batch,
+    witness: Witness | None = None,
+    curves: pd.DataFrame | None = None,
+) -> BidSheet:
     """`curves` are tonight's rows of coldstart_priors, if they are still to be written."""
     portfolio = batch.portfolio
     if strategy == "pooled":
-        planner = partial(plan_by_pooling, batch.market.prior, batch.settings)
+        planner = partial(plan_by_pooling, batch.market.prior, batch.settings, witness=witness)
     else:
         from adsopt.jobs.theses import plan_by_theses  # GPy takes long to import
 
