@@ -1,0 +1,105 @@
+import math
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from adsopt.cli.options import as_of_option, format_option, with_database
+from adsopt.domain.names import COUNTRY_ALIASES, DEVICES, SUBCAMPAIGN
+
+if TYPE_CHECKING:
+    from adsopt.store.database import Database
+
+PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+WHAT_IFS = ("min_roi", "daily_budget")
+
+
+def _as_limit(_context: click.Context, _option: click.Parameter, given: float | None) -> object:
+    if given is not None and not (given >= 0 and math.isfinite(given)):
+        raise click.BadParameter("give a number of 0 or more.")
+    return given
+
+
+def _as_metasearch(_context: click.Context, _option: click.Parameter, given: str | None) -> object:
+    return given and given.strip().lower()
+
+
+def _as_country(_context: click.Context, _option: click.Parameter, given: str | None) -> object:
+    return given and COUNTRY_ALIASES.get(code := given.strip().upper(), code)
+
+
+def _as_plot(_context: click.Context, _option: click.Parameter, given: Path | None) -> object:
+    if given and given.suffix.lower() not in PLOT_SUFFIXES:
+        raise click.BadParameter(f"the name must end in one of {', '.join(PLOT_SUFFIXES)}.")
+    return given
+
+
+@click.command("explain")
+@click.argument("hotel")
+@click.option("--metasearch", metavar="NAME", callback=_as_metasearch, help="Only this campaign.")
+@click.option(
+    "--country",
+    "user_country",
+    metavar="CC",
+    callback=_as_country,
+    help="Only this user country, with each of its bids in full.",
+)
+@click.option(
+    "--device", type=click.Choice(DEVICES, case_sensitive=False), help="Only this device."
+)
+@click.option(
+    "--min-roi", type=float, metavar="X", callback=_as_limit, help="What if this were the floor?"
+)
+@click.option(
+    "--daily-budget",
+    type=float,
+    metavar="X",
+    callback=_as_limit,
+    help="What if this were each campaign's daily budget?",
+)
+@click.option(
+    "--plot",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    callback=_as_plot,
+    help="Draw the curves into a .png, .svg or .pdf file.",
+)
+@as_of_option
+@format_option
+@with_database
+def command(
+    database: "Database",
+    hotel: str,
+    as_of: date,
+    plot: Path | None,
+    output_format: str,
+    **asked: Any,
+) -> None:
+    """Say why a hotel's bids are what they are.
+
+    It plans the hotel as suggest-bids does, and shows the evidence, how much of it is the
+    hotel's own, and the limit that binds. It writes nothing to the database.
+    """
+    from adsopt.cli.explanation import print_explanation
+    from adsopt.cli.logs import log, progress
+    from adsopt.cli.output import finish, print_rows
+    from adsopt.jobs.explain import Question, explain
+
+    focus = {name: asked[name] for name in SUBCAMPAIGN[1:] if asked[name]}
+    what_if = {name: asked[name] for name in WHAT_IFS if asked[name] is not None}
+    with progress() as report:
+        explanation = explain(database, Question(as_of, hotel, focus, what_if), report)
+    if plot:
+        from adsopt.files.spreadsheets import save
+        from adsopt.report.plot import draw_curves
+
+        save(plot, draw_curves(explanation.campaigns, explanation.bids, plot.suffix[1:].lower()))
+        log.info("The curves are in %s.", plot)
+    if output_format == "table":
+        print_explanation(explanation)
+    else:
+        for caveat in explanation.caveats():
+            log.warning("%s", caveat)
+        print_rows(explanation.rows(), output_format)
+    finish(explanation.faults)

@@ -1,0 +1,70 @@
+"""Gather what the report shows, for the portfolio or for one hotel."""
+
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+
+from adsopt.jobs.monitor_trends import find_trends
+from adsopt.jobs.request import Progress, Request, no_progress
+from adsopt.jobs.study import named_faults, read_published, study_batch
+from adsopt.jobs.survey import Batch, Survey
+from adsopt.report.contents import Contents, for_a_client, night_to_show
+from adsopt.report.demand import Demand
+from adsopt.report.study import Study
+from adsopt.report.track_record import RECORD_DAYS, track_record
+from adsopt.store.campaigns import active_hotels
+from adsopt.store.database import Database
+from adsopt.store.published import read_openings, read_outcomes, read_results, read_uptake
+from adsopt.store.results import latest_date
+
+
+def gather_report(
+    database: Database, request: Request, progress: Progress = no_progress
+) -> Contents:
+    """Writes nothing. The request names one hotel, or none."""
+    return database.retried(partial(_gather, database, request, progress))
+
+
+def _gather(database: Database, request: Request, progress: Progress) -> Contents:
+    with database.reading() as snapshot:
+        # Naming every hotel lets the survey reuse the market that the night has learned.
+        named = replace(request, hotels=request.hotels or tuple(active_hotels(snapshot)))
+        survey = Survey(snapshot, database.settings, named, progress, pools=True)
+        studies, records = zip(*survey.map(_study_with_record, "Studying hotels"), strict=True)
+        published = read_published(snapshot, survey.hotels, request.as_of)
+        openings = read_openings(snapshot, survey.hotels, request.as_of)
+        demand = _demand(survey, request)
+    study = Study.joined(studies)
+    campaigns, bids = night_to_show(study, published)
+    return Contents(
+        calendar=survey.calendar,
+        is_for_one_hotel=bool(request.hotels),
+        campaigns=campaigns,
+        bids=bids,
+        record=pd.concat(records),
+        openings=for_a_client(openings) if request.hotels else openings,
+        demand=demand,
+        faults=named_faults(study.sheet.faults),
+    )
+
+
+def _study_with_record(batch: Batch) -> tuple[Study, pd.DataFrame]:
+    snapshot, portfolio, calendar = batch.snapshot, batch.portfolio, batch.portfolio.calendar
+    hotels, last = set(portfolio.campaigns.hotel_id), calendar.last_day
+    first = calendar.day(min(RECORD_DAYS, calendar.window_days) - 1)
+    plans = read_results(snapshot, "campaign_plans", hotels, first, last)
+    uptake = read_uptake(snapshot, portfolio.campaigns, first, last)
+    outcomes = read_outcomes(snapshot, set(plans.hotel_id), first, last)
+    return study_batch(batch), track_record(portfolio, plans, uptake, outcomes)
+
+
+def _demand(survey: Survey, request: Request) -> Demand | None:
+    """A hotel gets the trends of its own rows: those of its country would give its neighbours away.
+
+    The portfolio gets none before monitor-trends has kept what would take long to read.
+    """
+    if not (request.hotels or latest_date(survey.snapshot, "trend_runs")):
+        return None
+    trends = find_trends(survey.snapshot, request, survey.settings, survey.progress)
+    return Demand.of(trends.series, trends.detections)

@@ -1,0 +1,126 @@
+"""Curves to draw: each sub-campaign's clicks and cost by bid, and each campaign's revenue."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from adsopt.bidding.pooled.decision import Decision
+from adsopt.bidding.room import Room
+from adsopt.domain.columns import Columns, Floats
+from adsopt.knapsack.hull import Frontier
+from adsopt.models.funnel.beliefs import Beliefs
+from adsopt.report.evidence import days_observed, half_width
+
+CURVE_POINTS = 9
+CURVE_REACH = 1.7  # a curve runs at least this factor each way from the bid
+OBSERVED_WIDTH = 0.12  # in log bid: nearer bids are drawn as one observation
+FAR_BIDS = np.geomspace(1 / 2.5, 2.5, 10)  # multiples of the bid, for a frontier without steps
+FRONTIER_POINTS = 12
+
+
+@dataclass(frozen=True)
+class BidCurve(Columns):
+    """Expected tonight, at bids evenly spaced in logs. A 90% band is value x exp(±doubt)."""
+
+    bid: Floats
+    clicks: Floats
+    clicks_doubt: Floats
+    cost: Floats
+    cost_doubt: Floats
+
+
+@dataclass(frozen=True)
+class Observed(Columns):
+    """The window's mean day, at each bid that was tried."""
+
+    bid: Floats
+    days: Floats
+    clicks: Floats
+    cost: Floats
+
+
+@dataclass(frozen=True)
+class Options(Columns):
+    """The bids among which tonight's was chosen."""
+
+    bid: Floats
+    clicks: Floats
+    cost: Floats
+    revenue: Floats
+
+
+@dataclass(frozen=True)
+class Reach(Columns):
+    """The most revenue that a campaign can expect for each spend."""
+
+    cost: Floats
+    revenue: Floats
+
+
+def bid_curves(beliefs: Beliefs, suggested: Floats) -> list[BidCurve]:
+    present = beliefs.scales.present_bid
+    shown = np.c_[present / CURVE_REACH, present * CURVE_REACH, suggested]
+    shown = np.c_[shown, beliefs.portfolio.traffic.bid]
+    shown = np.where(shown > 0, shown, np.nan)
+    ends = np.fmin.reduce(shown, axis=1), np.fmax.reduce(shown, axis=1)
+    bids = np.geomspace(*ends, CURVE_POINTS, axis=1)
+    curves = beliefs.curves(bids)
+    clicks_doubt = half_width(beliefs.variance(bids, on_clicks=1))
+    cost_doubt = half_width(beliefs.variance(bids, on_clicks=1, on_price=1))
+    return list(map(BidCurve, bids, curves.clicks, clicks_doubt, curves.cost, cost_doubt))
+
+
+def observations(beliefs: Beliefs) -> list[Observed]:
+    traffic, days = beliefs.portfolio.traffic, days_observed(beliefs)
+    known = (days > 0) & (traffic.bid > 0)
+    tables = {"bid": traffic.bid * days, "days": days, "clicks": traffic.clicks}
+    cells = pd.DataFrame({name: t[known] for name, t in (tables | {"cost": traffic.cost}).items()})
+    level = np.round(np.log(traffic.bid[known]) / OBSERVED_WIDTH)
+    sums = cells.groupby([np.nonzero(known)[0], level]).sum()
+    means = Observed.from_frame(sums.div(sums.days, axis=0).assign(days=sums.days))
+    starts = np.searchsorted(sums.index.get_level_values(0), np.arange(len(days) + 1))
+    return [means.take(rows) for rows in map(slice, starts[:-1], starts[1:])]
+
+
+def options(decision: Decision) -> list[Options]:
+    menu = decision.menu
+    tables = (menu.bids, menu.curves.clicks, menu.curves.cost, menu.curves.revenue)
+    return list(map(Options, *(table[:, : menu.options] for table in tables)))
+
+
+def reaches(decision: Decision, room: Room) -> pd.DataFrame:
+    """By campaign: its Reach within tonight's steps and without them, and its best plan without."""
+    menu, limits = decision.menu, decision.limits
+    portfolio, subs = menu.beliefs.portfolio, menu.beliefs.portfolio.subs
+    tonight = np.s_[:, : menu.options]
+    near = Frontier(menu.curves.revenue[tonight], menu.curves.cost[tonight], subs.campaign)
+
+    rest = room.rest[:, None]
+    allowed = np.clip(rest * FAR_BIDS, subs.min_bid[:, None], subs.max_bid[:, None])
+    bids = np.c_[np.where(room.is_free[:, None], allowed, rest), menu.bids[tonight]]
+    curves = menu.beliefs.curves(np.sort(bids, axis=1))
+    revenue, cost = (
+        np.nan_to_num(table) * subs.is_spending[:, None] for table in (curves.revenue, curves.cost)
+    )
+    far = Frontier(revenue, cost, subs.campaign)
+
+    def best(frontier: Frontier, min_roi: Floats, budget: Floats) -> Floats:
+        picks = np.arange(len(subs)), frontier.most_revenue(min_roi, budget)[0]
+        return portfolio.total(np.c_[frontier.cost[picks], frontier.revenue[picks]])
+
+    def traced(frontier: Frontier) -> list[Reach]:
+        least, most = portfolio.total(frontier.cost[:, [0, -1]]).T
+        budgets = least + (most - least) * np.linspace(0, 1, FRONTIER_POINTS)[:, None] ** 2
+        points = [best(frontier, 0 * least, budget * (1 + 1e-9)) for budget in budgets]
+        return [Reach(*campaign) for campaign in np.stack(points, axis=-1)]
+
+    stepless_cost, stepless_revenue = best(far, limits.roi, limits.cost).T
+    return pd.DataFrame(
+        {
+            "near_reach": pd.Series(traced(near), dtype=object),
+            "far_reach": pd.Series(traced(far), dtype=object),
+            "stepless_cost": stepless_cost,
+            "stepless_revenue": stepless_revenue,
+        }
+    )

@@ -1,0 +1,111 @@
+"""What each estimate rests on: what was seen, and how much was borrowed from the market."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from adsopt.bidding.pooled.reasons import INTERVAL_SDS
+from adsopt.domain.columns import Floats, ratio
+from adsopt.models.funnel.beliefs import Beliefs
+from adsopt.models.funnel.exposure import cell_days
+from adsopt.models.hierarchy.posterior import Posterior
+
+# Each estimate, and the stages of the funnel whose levels multiply into it.
+STAGES = {
+    "clicks": ("demand", "click rate"),
+    "price": ("price",),
+    "booking_rate": ("booking rate",),
+    "booking_worth": ("booking worth",),
+    "value": ("booking rate", "booking worth"),
+}
+
+
+def own_shares(beliefs: Beliefs, weights: Floats) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """By sub-campaign, and by campaign with its sub-campaigns so weighted: `own_` each estimate.
+
+    It is the share of the market's doubt, as a variance, that the hotel's own rows remove. For a
+    plain average, that is the weight on the hotel's figure against the market's.
+    """
+    names = {name for stages in STAGES.values() for name in stages}
+    known = {name: beliefs.funnel.stages[name] for name in names}
+    after = {name: _level_variances(stage, weights) for name, stage in known.items()}
+    before = {name: _level_variances(_unlearned(stage), weights) for name, stage in known.items()}
+
+    def shares(part: int) -> pd.DataFrame:
+        def share(stages: tuple[str, ...]) -> Floats:
+            left, whole = (np.sum([v[n][part] for n in stages], axis=0) for v in (after, before))
+            return np.clip(1 - ratio(left, whole, np.nan), 0, 1)
+
+        return pd.DataFrame({f"own_{name}": share(stages) for name, stages in STAGES.items()})
+
+    return shares(0), shares(1)
+
+
+def estimates(beliefs: Beliefs, bid: Floats) -> pd.DataFrame:
+    """By sub-campaign: each estimate at this bid, with its 90% interval."""
+    bids, stages = bid[:, None], beliefs.funnel.stages
+    curves = beliefs.curves(bids)
+    clicks, price = curves.clicks[:, 0], ratio(curves.cost, curves.clicks, np.nan)[:, 0]
+    rate, worth = (stages[name] for name in STAGES["value"])
+    figures = {
+        "clicks": (clicks, beliefs.variance(bids, on_clicks=1)),
+        "price": (price, beliefs.variance(bids, on_price=1)),
+        "booking_rate": (beliefs.booking_rate, rate.variance(_level(rate))),
+        "booking_worth": (beliefs.booking_worth, worth.variance(_level(worth))),
+        "value": (beliefs.value_per_click, beliefs.variance(bids, on_value=1)),
+    }
+    columns: dict[str, Floats] = {}
+    for name, (mean, variance) in figures.items():
+        spread = np.exp(half_width(variance[:, 0]))
+        columns |= {name: mean, f"{name}_low": mean / spread, f"{name}_high": mean * spread}
+    return pd.DataFrame(columns)
+
+
+def half_width(log_variance: Floats) -> Floats:
+    """Of a central 90% interval, on a log scale."""
+    return np.asarray(INTERVAL_SDS * np.sqrt(np.maximum(log_variance, 0)))
+
+
+def counts(beliefs: Beliefs) -> pd.DataFrame:
+    """By sub-campaign: the sums of the window, and those of the long memory."""
+    traffic, bookings = beliefs.portfolio.traffic, beliefs.portfolio.bookings
+    tables = {
+        "window_days": days_observed(beliefs),
+        "window_clicks": traffic.clicks,
+        "window_cost": traffic.cost,
+        "memory_clicks": bookings.clicks,
+        "memory_bookings": bookings.conversions,
+        "memory_revenue": bookings.conversion_value,
+    }
+    return pd.DataFrame({name: table.sum(axis=1) for name, table in tables.items()})
+
+
+def days_observed(beliefs: Beliefs) -> Floats:
+    """[sub-campaign, cell], with the days of zeros that publishers leave out."""
+    return np.maximum(cell_days(beliefs.portfolio), beliefs.portfolio.traffic.days)
+
+
+def _level(stage: Posterior) -> Floats:
+    """Loadings that pick each sub-campaign's level, which is its first weight."""
+    loadings = np.zeros_like(stage.weights)[:, None]
+    loadings[..., 0] = 1
+    return loadings
+
+
+def _level_variances(stage: Posterior, weights: Floats) -> tuple[Floats, Floats]:
+    level = _level(stage)
+    totals = stage.variance_of_totals(level * weights[:, None, None])
+    return stage.variance(level)[:, 0], totals[:, 0]
+
+
+def _unlearned(stage: Posterior) -> Posterior:
+    """The stage with the variances that it had before any of the hotel's rows were seen."""
+    layout, summary = stage.layout, stage.summary
+    # The evidence leaves (1 - gain) of the prior covariance of a sub-campaign's own deviations.
+    left = np.eye(len(layout.own_features)) - summary.own_gain[:, :, layout.own_features]
+    own_prior = np.linalg.solve(left, summary.own_covariance)
+    entries = np.zeros(len(summary.information))
+    entries[layout.diagonal] = stage.prior_variance
+    blank = replace(summary, own_gain=0 * summary.own_gain, own_covariance=np.asarray(own_prior))
+    return replace(stage, summary=blank, covariance=layout.block_diagonal(entries))

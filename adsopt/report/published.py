@@ -1,0 +1,60 @@
+"""What a night published, beside what the pooled strategy gives for that date now."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from adsopt.bidding.sheet import BidSheet
+from adsopt.domain.money import counted
+from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN
+
+
+@dataclass(frozen=True)
+class Published:
+    plans: pd.DataFrame  # the date's rows of campaign_plans
+    bids: pd.DataFrame  # and of bid_suggestions
+
+    def beside(self, bids: pd.DataFrame) -> pd.DataFrame:
+        """Add published_bid."""
+        stored = self.bids[SUBCAMPAIGN].assign(published_bid=self.bids.suggested_bid)
+        return bids.merge(stored, "left", SUBCAMPAIGN)
+
+    def compared(self, sheet: BidSheet) -> pd.DataFrame:
+        """The sheet's campaigns, with is_published, the count that `differs`, and a `caveat`."""
+        both = sheet.bids.merge(self.bids, "outer", SUBCAMPAIGN, suffixes=("", "_then"))
+        now, then = both.suggested_bid.fillna(-1), both.suggested_bid_then.fillna(-1)
+        differing = both[CAMPAIGN].assign(differs=now != then).groupby(CAMPAIGN).sum()
+        found = sheet.plans[CAMPAIGN].merge(self.plans[[*CAMPAIGN, "strategy"]], "left", CAMPAIGN)
+        is_published = found.strategy.notna()
+        differs = found.join(differing, on=CAMPAIGN).differs.where(is_published).fillna(0)
+        caveats = list(map(_caveat, found.strategy.fillna("pooled"), differs))
+        return found[CAMPAIGN].assign(is_published=is_published, differs=differs, caveat=caveats)
+
+    def over(self, sheet: BidSheet) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The sheet's plans and bids, with the published ones wherever a campaign has them."""
+
+        def overlaid(fresh: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFrame:
+            parts = [fresh[~_is_of(fresh, self.plans)], stored[_is_of(stored, sheet.plans)]]
+            rows = pd.concat(parts)[fresh.columns]
+            return rows.sort_values([name for name in SUBCAMPAIGN if name in rows])
+
+        return overlaid(sheet.plans, self.plans), overlaid(sheet.bids, self.bids)
+
+
+def _caveat(strategy: str, differs: float) -> str:
+    if strategy != "pooled":
+        return (
+            f"The published bids come from the {strategy} strategy, but the curves, evidence and "
+            f"limits here are the pooled strategy's. The two differ on {counted(differs, 'bid')}."
+        )
+    if differs:
+        return (
+            "The data, the settings or adsopt have changed since the bids were published: a run "
+            f"now would change {counted(differs, 'bid')}."
+        )
+    return ""
+
+
+def _is_of(rows: pd.DataFrame, plans: pd.DataFrame) -> "pd.Series[bool]":
+    keys = pd.MultiIndex.from_frame(rows[CAMPAIGN])
+    return pd.Series(keys.isin(pd.MultiIndex.from_frame(plans[CAMPAIGN])), rows.index)

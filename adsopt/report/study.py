@@ -1,0 +1,115 @@
+"""A night's advice with all that lies behind it, as explain and report both need it."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from adsopt.bidding.pacing import Budgets, recent_spend
+from adsopt.bidding.pooled.decision import Decision
+from adsopt.bidding.pooled.reasons import binding_limits
+from adsopt.bidding.room import Room
+from adsopt.bidding.sheet import BidSheet
+from adsopt.domain.columns import Floats, Texts
+from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN
+from adsopt.domain.portfolio import Portfolio
+from adsopt.report import curves, evidence
+
+Row = dict[Hashable, Any]
+Workings = tuple[Decision, Room, Budgets]
+
+
+@dataclass(frozen=True)
+class Study:
+    sheet: BidSheet
+    facts: pd.DataFrame  # by campaign: its constraints, and how it has been spending
+    campaign_findings: pd.DataFrame  # of the campaigns that were planned
+    bid_findings: pd.DataFrame  # of their open sub-campaigns
+
+    @classmethod
+    def of(cls, portfolio: Portfolio, sheet: BidSheet, workings: Sequence[Workings]) -> Self:
+        none = pd.DataFrame(columns=CAMPAIGN), pd.DataFrame(columns=SUBCAMPAIGN)
+        campaigns, bids = zip(*[_findings(*each) for each in workings] or [none], strict=True)
+        return cls(sheet, _facts(portfolio), pd.concat(campaigns), pd.concat(bids))
+
+    @classmethod
+    def joined(cls, studies: Sequence[Self]) -> Self:
+        sheets, *frames = zip(*(vars(study).values() for study in studies), strict=True)
+        return cls(BidSheet.joined(sheets), *map(pd.concat, frames))
+
+    def campaigns(self, plans: pd.DataFrame) -> pd.DataFrame:
+        """These plans, with all that is known of each. `is_studied` says if there are findings."""
+        facts = self.facts.drop(columns=["currency", "min_roi"])
+        return _with_findings(plans.merge(facts, on=CAMPAIGN), self.campaign_findings, CAMPAIGN)
+
+    def bids(self, bids: pd.DataFrame) -> pd.DataFrame:
+        """Likewise, for rows like those of bid_suggestions."""
+        change = bids.suggested_bid / bids.current_bid.where(bids.current_bid > 0) - 1
+        return _with_findings(bids.assign(change=change), self.bid_findings, SUBCAMPAIGN)
+
+
+def _with_findings(rows: pd.DataFrame, findings: pd.DataFrame, key: list[str]) -> pd.DataFrame:
+    found = rows.merge(findings, "left", key, indicator="is_studied")
+    return found.assign(is_studied=found.is_studied == "both")
+
+
+def _facts(portfolio: Portfolio) -> pd.DataFrame:
+    days = portfolio.days
+    has_rows = days.rows > 0
+    return portfolio.campaigns.frame().assign(
+        recent_spend=recent_spend(portfolio),
+        daily_spend=list(np.where(days.is_sound, days.cost, np.nan)[:, ::-1]),  # oldest first
+        silent_days=np.where(has_rows.any(axis=1), has_rows.argmax(axis=1), 0),
+        total_clicks=days.clicks.sum(axis=1),
+    )
+
+
+def _findings(decision: Decision, room: Room, budgets: Budgets) -> tuple[pd.DataFrame, ...]:
+    beliefs, limits = decision.menu.beliefs, decision.limits
+    portfolio, subs = beliefs.portfolio, beliefs.portfolio.subs
+    bid, figures = decision.menu.picked(decision.columns)
+    own, campaigns_own = evidence.own_shares(beliefs, figures.clicks)
+    counts = evidence.counts(beliefs)
+    campaigns = portfolio.campaigns.frame()[CAMPAIGN].assign(
+        roi_to_keep=limits.roi,
+        roi_source=limits.roi_source,
+        cost_cap=limits.cost,
+        cost_source=limits.cost_source,
+        budget_source=budgets.source,
+        binding_limit=np.where(decision.after.cost > 0, binding_limits(decision, budgets), ""),
+        **{str(name): portfolio.total(sums.to_numpy()) for name, sums in counts.items()},
+    )
+    campaigns["window_days"] = portfolio.days.is_sound.sum(axis=1)
+    bids = portfolio.keys().assign(
+        min_bid=subs.min_bid,
+        max_bid=subs.max_bid,
+        step_low=room.low,
+        step_high=room.high,
+        anchor_bid=subs.anchor_bid,
+        stopped_by=_stopped_by(portfolio, room, bid),
+        curve=_cells(curves.bid_curves(beliefs, bid)),
+        observed=_cells(curves.observations(beliefs)),
+        options=_cells(curves.options(decision)),
+    )
+    return (
+        pd.concat([campaigns, campaigns_own, curves.reaches(decision, room)], axis=1),
+        pd.concat([bids, counts, own, evidence.estimates(beliefs, bid)], axis=1)[subs.is_open],
+    )
+
+
+def _stopped_by(portfolio: Portfolio, room: Room, bid: Floats) -> Texts:
+    """Empty where only the campaign's limits decide the bid."""
+    stops = {
+        "fixed": ~room.is_free,
+        "max bid": bid == portfolio.subs.max_bid,
+        "min bid": bid == portfolio.subs.min_bid,
+        "step": (bid != room.rest) & ((bid == room.high) | (bid == room.low)),
+    }
+    return np.select(list(stops.values()), list(stops), "")
+
+
+def _cells(values: Sequence[object]) -> Texts:
+    """One object a cell, which pandas would otherwise unpack."""
+    return np.fromiter(values, object, len(values))

@@ -1,0 +1,113 @@
+// What each kind of figure shows. Its numbers come in data attributes, separated by spaces.
+
+const words = (text) => text.split(" ").filter(Boolean);
+const numbers = (text) => words(text).map(Number);
+const dayOf = (date) => Date.parse(date) / DAY;
+const daysUpTo = (date, values) => values.map((_, n) => dayOf(date) - values.length + 1 + n);
+const inCurrency = (label, currency) => (currency ? `${label}, in ${currency}` : label);
+
+// A budget far above all else would flatten the chart, so it is only named.
+function budgetLayer(mark, axis, budget, largest) {
+  const label = `Budget of ${budget.toLocaleString("en", { maximumFractionDigits: 2 })}`;
+  if (budget <= 2 * largest) return { mark, style: "limit", label, [axis]: [budget] };
+  return Number.isFinite(budget) && { mark: "line", style: "absent", label: `${label}: off the chart`, x: [], y: [] };
+}
+
+function weeklyMeans(values) {
+  return values.map((value, n) => {
+    const week = values.slice(Math.max(0, n - 3), n + 4).filter(Number.isFinite);
+    return week.length < 4 ? NaN : week.reduce((sum, each) => sum + each) / week.length;
+  });
+}
+
+const FIGURES = {
+  reach(data, currency) {
+    const spends = numbers(data.farCost);
+    const point = (text) => ({ mark: "dots", x: [numbers(text)[0]], y: [numbers(text)[1]] });
+    return {
+      title: "Revenue against spend",
+      xLabel: inCurrency("Spend a day", currency),
+      yLabel: inCurrency("Revenue a day", currency),
+      fromZero: true,
+      layers: [
+        { mark: "line", style: "reach", label: "Within tonight's steps", x: numbers(data.nearCost), y: numbers(data.nearRevenue) },
+        { mark: "line", style: "expected", label: "Best for each spend", x: spends, y: numbers(data.farRevenue) },
+        { mark: "ray", style: "floor", label: `ROI floor of ${Number(data.floor)}`, slope: Number(data.floor) },
+        budgetLayer("upright", "x", Number(data.budget), Math.max(...spends)),
+        { ...point(data.current), style: "current", label: "Current", radius: [6.5] },
+        { ...point(data.suggested), style: "suggested", label: "Suggested", radius: [4.5] },
+      ],
+    };
+  },
+
+  spend(data, currency) {
+    const [spend, expected] = [numbers(data.spend), Number(data.expected)];
+    return {
+      title: "Spend, day by day",
+      yLabel: inCurrency("Spend a day", currency),
+      byDay: true,
+      layers: [
+        { mark: "bars", style: "past", label: "Spent", x: daysUpTo(data.lastDay, spend), y: spend },
+        { mark: "bars", style: "suggested", label: "Expected", x: [dayOf(data.asOf)], y: [expected] },
+        budgetLayer("level", "y", Number(data.budget), Math.max(expected, ...spend.filter(Number.isFinite))),
+      ],
+    };
+  },
+
+  trend(data) {
+    const daily = numbers(data.daily);
+    const x = daysUpTo(data.lastDay, daily);
+    const shifts = (dates, style, label) => dates && { mark: "upright", style, label, x: words(dates).map(dayOf) };
+    return {
+      title: data.title,
+      yLabel: "Searches a day",
+      byDay: true,
+      width: 330,
+      height: 180,
+      layers: [
+        { mark: "line", style: "faint", x, y: daily },
+        { mark: "line", style: "expected", label: "Week's mean", x, y: weeklyMeans(daily) },
+        shifts(data.rises, "rise", "Rise detected"),
+        shifts(data.falls, "fall", "Fall detected"),
+      ],
+    };
+  },
+
+  record(data, currency) {
+    const [forecast, actual] = [numbers(data.forecast), numbers(data.actual)];
+    const x = daysUpTo(data.lastDay, actual);
+    return {
+      title: `${data.title}: forecast and actual`,
+      yLabel: inCurrency(`${data.title} a day`, currency),
+      byDay: true,
+      height: 210,
+      layers: [
+        { mark: "bars", style: "past", label: "Actual", x, y: actual },
+        { mark: "dots", style: "forecast", label: "Forecast", x, y: forecast, radius: x.map(() => 3.5) },
+      ],
+    };
+  },
+};
+
+// `name` is "clicks" or "cost". The curve's bids are evenly spaced in logs between two ends.
+function bidFigure(data, name, { current, suggested, bidUnit, currency }) {
+  const [y, doubt, [first, last]] = [data[name], data[`${name}Doubt`], data.bids].map(numbers);
+  const x = y.map((_, n) => first * (last / first) ** (n / (y.length - 1)));
+  const edge = (sign) => y.map((value, n) => value * Math.exp(sign * doubt[n]));
+  const [bids, days, seen] = [data.seenBid, data.seenDays, name === "clicks" ? data.seenClicks : data.seenCost].map(numbers);
+  const radius = days.map((count) => 2 + Math.sqrt(count) / 2);
+  const tip = seen.map((value, n) => `${value} a day, over ${days[n]} days at ${bids[n]}`);
+  const mark = (bid, style, label) => bid > 0 && { mark: "upright", style, label: `${label} ${bid}`, x: [Number(bid)] };
+  return {
+    title: name === "clicks" ? "Clicks by bid" : "Spend by bid",
+    xLabel: `Bid, in ${bidUnit}`,
+    yLabel: name === "clicks" ? "Clicks a day" : inCurrency("Spend a day", currency),
+    layers: [
+      { mark: "band", style: "expected", label: "90% band", x, low: edge(-1), high: edge(1) },
+      { mark: "line", style: "expected", label: "Expected", x, y },
+      seen.length && { mark: "dots", style: "seen", label: "Seen", x: bids, y: seen, radius, tip },
+      mark(suggested, "suggested", "Suggested"),
+      mark(current, "current", "Current"),
+    ],
+  };
+}

@@ -1,0 +1,44 @@
+"""Past forecasts beside what then happened, on the days when the advice was applied."""
+
+import numpy as np
+import pandas as pd
+
+from adsopt.domain.names import CAMPAIGN
+from adsopt.domain.portfolio import Portfolio
+
+RECORD_DAYS = 28
+APPLIED_SHARE = 0.95  # of a day's expected cost must lie with bids that were set as advised
+FIGURES = ["expected_cost", "actual_cost", "expected_revenue", "actual_revenue"]
+
+
+def track_record(
+    portfolio: Portfolio, plans: pd.DataFrame, uptake: pd.DataFrame, outcomes: pd.DataFrame
+) -> pd.DataFrame:
+    """A row for each campaign and past night with advice. Only those `is_judged` are a fair test.
+
+    The frames are by campaign and as_of. A day of a bad load is not judged, and neither is one
+    whose forecast was in another currency than today's.
+    """
+    key = [*CAMPAIGN, "as_of"]
+    campaigns = portfolio.campaigns.frame()[[*CAMPAIGN, "currency", "average_booking_value"]]
+    nights = (
+        plans[[*key, "currency", "expected_cost", "expected_revenue"]]
+        .merge(campaigns.reset_index(names="campaign"), on=[*CAMPAIGN, "currency"])
+        .merge(uptake, on=key)
+        .merge(outcomes, "left", key)
+    )
+    age = portfolio.calendar.ages(nights.as_of.to_numpy()).astype(int)
+    is_applied = nights.applied_cost >= APPLIED_SHARE * nights.advised_cost
+    is_forecast = nights.expected_cost.notna() & nights.expected_revenue.notna()
+    unvalued = np.nan_to_num(nights.unvalued * nights.average_booking_value)
+    return nights.assign(
+        actual_cost=nights.cost.fillna(0),
+        actual_revenue=nights.conversion_value.fillna(0) + unvalued,
+        is_judged=is_applied & is_forecast & portfolio.days.is_sound[nights.campaign, age],
+    )[[*key, "currency", *FIGURES, "advised_changes", "applied_changes", "is_judged"]]
+
+
+def summed(nights: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """The judged nights' FIGURES, summed over `days`. `by` must keep currencies apart."""
+    judged = nights[nights.is_judged].assign(days=1)
+    return judged.groupby(by)[[*FIGURES, "days"]].sum().reset_index()

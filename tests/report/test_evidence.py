@@ -1,0 +1,54 @@
+"""Own against borrowed, checked against the prior itself and against common sense."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from adsopt.jobs.request import Request, no_progress
+from adsopt.jobs.survey import Survey
+from adsopt.models.funnel.beliefs import Beliefs
+from adsopt.report.evidence import own_shares
+from adsopt.settings import Settings
+from adsopt.store.database import Database
+from tests.agency import AS_OF, portfolio
+
+
+@pytest.fixture
+def batch(sqlite_agency):
+    """Hotel 0001 is busy, 0002 has five days of history, and 0003 has none."""
+    tables = portfolio(hotels=5)
+    rows = tables["observations"]
+    is_early = (rows.hotel_id == "0002") & (rows.date < sorted(set(rows.date))[-5])
+    sqlite_agency.load(tables | {"observations": rows[~is_early & (rows.hotel_id != "0003")]})
+    with Database(Settings(), sqlite_agency.url).reading() as snapshot:
+        survey = Survey(snapshot, Settings(), Request(AS_OF), no_progress, pools=True)
+        return survey.map(lambda batch: batch, "")[0]
+
+
+def test_more_data_means_less_is_borrowed(batch):
+    beliefs = Beliefs(batch.portfolio, batch.market.prior, batch.settings.data)
+    _, campaigns = own_shares(beliefs, np.ones(len(batch.portfolio.subs)))
+    busy, young, new = campaigns.own_value[:3]
+    assert busy > young > 0.1
+    assert new == pytest.approx(0, abs=1e-9)
+
+
+def test_the_share_is_what_the_variance_falls_by_against_a_fit_without_bookings(batch):
+    def fitted(portfolio):
+        return Beliefs(portfolio, batch.market.prior, batch.settings.data)
+
+    def variance(beliefs):
+        stage = beliefs.funnel.stages["booking rate"]
+        return stage.variance(
+            np.eye(stage.weights.shape[1])[None, :1].repeat(len(stage.weights), 0)
+        )
+
+    bookings = batch.portfolio.bookings
+    unseen = replace(bookings, clicks=0 * bookings.clicks, conversions=0 * bookings.conversions)
+    seen, blind = fitted(batch.portfolio), fitted(replace(batch.portfolio, bookings=unseen))
+    shares, _ = own_shares(seen, np.ones(len(bookings)))
+    expected = pd.Series(1 - (variance(seen) / variance(blind))[:, 0])
+    # The slack is for the chance of an odd hotel, which the data itself revises.
+    np.testing.assert_allclose(shares.own_booking_rate, expected, atol=0.08)

@@ -1,0 +1,154 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.agency import AS_OF, day, portfolio
+from tests.report.pages import number, report, table, text
+
+OPENING = {"as_of": day(1), "metasearch": "google", "user_country": "FR", "priority": 1}
+
+
+@pytest.fixture
+def hotels(sqlite_agency):
+    return sqlite_agency.load(portfolio(days=40))
+
+
+def test_it_opens_with_the_published_decision_and_keeps_currencies_apart(agency):
+    agency.load(portfolio())
+    agency.sql("UPDATE hotels SET currency = 'JPY' WHERE hotel_id = '0003'")
+    bids, plans = agency.suggest(), agency.plans()
+    runs = len(agency.read("runs"))
+    page = report(agency)
+    up, down = (bids.suggested_bid > bids.current_bid), (bids.suggested_bid < bids.current_bid)
+    assert f"{(up | down).sum()} of 27 bids change: {up.sum()} up, {down.sum()} down" in text(page)
+    assert "preview" not in text(page)
+    revenues = {row[0]: number(row[3]) for row in table(page, "totals")}
+    assert revenues == pytest.approx(
+        plans.groupby("currency").expected_revenue.sum().to_dict(), abs=0.01
+    )
+    assert len(agency.read("runs")) == runs
+
+
+def test_before_the_night_it_is_a_preview_of_the_same_bids(hotels):
+    page = report(hotels, "--hotel", "0002")
+    stored = hotels.suggest().loc["0002"]
+    assert "A preview" in text(page)
+    assert sorted(number(row[2]) for row in table(page, "bids")) == sorted(stored.suggested_bid)
+
+
+def test_published_bids_win_over_a_recomputation_and_say_so(hotels):
+    hotels.suggest("--hotel", "0001")
+    hotels.sql(
+        "UPDATE bid_suggestions SET suggested_bid = 4.44",
+        "UPDATE campaign_plans SET strategy='gcb'",
+    )
+    page = report(hotels, "--hotel", "0001")
+    assert {row[2] for row in table(page, "bids")} == {"4.44"}
+    assert "come from the gcb strategy" in text(page)
+    assert "published for this date yet for 2 campaigns" in text(report(hotels))
+
+
+def test_a_hotels_report_holds_nothing_of_another(hotels):
+    hotels.sql(
+        "UPDATE hotels SET name = 'Rival Palace' WHERE hotel_id != '0001'",
+        "UPDATE observations SET user_country = 'BR' WHERE hotel_id != '0001' AND device='tablet'",
+    )
+    hotels.suggest()
+    hotels.run("monitor-trends", "--as-of", AS_OF)
+    theirs = {"method": "ranking", "score": 98765, "evidence_clicks": 87654, "reason": "76543"}
+    hotels.insert("opportunity_suggestions", [OPENING | theirs | {"hotel_id": "0001", "trend": 1}])
+    secrets = r"Rival|Brazil|\b000[23]\b|98,?765|87,?654|76543|Risen"
+    assert {"Rival", "Brazil", "0002", "Risen"} <= set(re.findall(secrets, report(hotels)))
+    page = report(hotels, "--hotel", "0001")
+    assert table(page, "countries") == [["Google", "1", "France"]]
+    assert not re.findall(secrets, page)
+
+    def trends(page):
+        return re.findall(r'data-daily="(.*?)"', page)
+
+    hotels.sql("UPDATE observations SET eligible_impressions = 5000 WHERE hotel_id != '0001'")
+    assert trends(report(hotels, "--hotel", "0001")) == trends(page) != []
+
+
+def test_countries_to_open_are_the_newest_that_are_still_closed(agency):
+    agency.load(portfolio(hotels=1))
+    figures = {
+        "expected_clicks": 5,
+        "expected_cost": 4,
+        "expected_revenue": 1234.5,
+        "score": 1210.5,
+    }
+    row = OPENING | figures | {"hotel_id": "0001", "method": "forecast"}
+    others = [{"user_country": "DE"}, {"user_country": "ES", "as_of": day(2)}, {"as_of": day(-1)}]
+    agency.insert("opportunity_suggestions", [row, *(row | other for other in others)])
+    assert table(report(agency, "--hotel", "0001"), "countries") == [
+        ["Google", "1", "France", "EUR", "5.0", "4.00", "1,234.50", "1,210.50", "-"]
+    ]
+
+
+def test_each_trouble_is_named_with_the_gravest_first(sqlite_agency):
+    sqlite_agency.load(portfolio(hotels=6)).sql(
+        "UPDATE constraints SET min_roi = 40 WHERE hotel_id = '0001'",
+        "UPDATE constraints SET daily_budget = 20 WHERE hotel_id = '0002'",
+        f"DELETE FROM observations WHERE hotel_id = '0003' AND date > '{day(7)}'",
+        "UPDATE constraints SET monthly_budget = 100 WHERE hotel_id = '0004'",
+        "UPDATE constraints SET min_bid = 9 WHERE hotel_id = '0005'",
+    )
+    page = report(sqlite_agency, expect=3)
+    found = [(label, name.split()[1]) for label, name, _ in table(page, "attention")]
+    assert sorted(found[:2]) == [("Budget used up", "0004"), ("No advice", "0005")]
+    assert found[2:] == [
+        ("No recent data", "0003"),
+        ("Over budget", "0002"),
+        ("Under its floor", "0001"),
+    ]
+    billed = sqlite_agency.read("observations WHERE hotel_id = '0004' AND date >= '2026-06'").cost
+    assert table(page, "budgets")[0][-2:] == [
+        "used up",
+        f"{billed.sum():,.2f} of 100.00 this month",
+    ]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "UPDATE constraints SET end_date = '2026-01-01'",
+        "UPDATE metasearches_countries SET is_open = 0",
+        "UPDATE bids SET bid = 0",
+        "DELETE FROM observations WHERE hotel_id = '0001'",
+        "UPDATE constraints SET daily_budget = 9e999, max_bid = 9e999, min_roi = 0",
+        "DELETE FROM hotels",
+    ],
+)
+def test_odd_campaigns_show_no_raw_values(sqlite_agency, change):
+    sqlite_agency.load(portfolio(hotels=2, countries=["IT"], days=20)).sql(change)
+    explained = sqlite_agency.run(
+        "explain", "0001", "--as-of", AS_OF, "--country", "IT", expect=int("is_open" in change)
+    )
+    for shown in (
+        report(sqlite_agency),
+        report(sqlite_agency, "--hotel", "0001"),
+        explained.stdout,
+    ):
+        assert not re.findall(r"\b(nan|inf|None)\b(?! has been)", text(shown))
+
+
+def test_a_failure_leaves_the_earlier_file(hotels):
+    Path("report.html").write_text("yesterday's")
+    hotels.run("report", "--as-of", AS_OF, "--hotel", "9", "-o", "report.html", expect=1)
+    assert Path("report.html").read_text() == "yesterday's"
+    result = hotels.run("report", "--as-of", AS_OF, "-o", "missing/report.html", expect=1)
+    assert "Cannot write" in result.output
+
+
+@pytest.mark.parametrize("words", [["-o", "agency.db"], ["--hotel", "0001", "--hotel", "0002"]])
+def test_a_dangerous_request_is_refused(sqlite_agency, words):
+    sqlite_agency.run("report", *words, expect=2)
+
+
+def test_a_hotels_id_cannot_steer_the_files_name(sqlite_agency):
+    tables = portfolio(hotels=1, countries=["IT"], days=20)
+    sqlite_agency.load({name: rows.assign(hotel_id="../a") for name, rows in tables.items()})
+    sqlite_agency.run("report", "--as-of", AS_OF, "--hotel", "../a")
+    assert Path(f"adsopt-report-..%2Fa-{AS_OF}.html").exists()
