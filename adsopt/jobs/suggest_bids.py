@@ -107,8 +107,8 @@ def why_unpublished(
 def plan_batch(
     strategy: Strategy,
     batch: Batch,
-    witness: Witness | None = None,
     curves: pd.DataFrame | None = None,
+    witness: Witness | None = None,
 ) -> BidSheet:
     """`curves` are tonight's rows of coldstart_priors, if they are still to be written."""
     portfolio = batch.portfolio
