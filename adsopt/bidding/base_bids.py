@@ -15,7 +15,7 @@ _ROUND_BASES = np.r_[
     100, 50, 20, 10, 5, 2, 1, np.outer(10.0 ** np.arange(2, 9), [2, 5, 10]).ravel()
 ]
 _MULTIPLIERS = np.array(sorted(range(10, 1001), key=lambda m: abs(np.log(m / 100)))) / 100
-_FITS, _ROOMY, _WHOLE = 4, 2, 1
+_FITS, _ROOMY = 8, 4  # each outweighs all that follows, down to a point for each whole percent
 
 
 def base_bids(
@@ -24,7 +24,7 @@ def base_bids(
     """Each sub-campaign's base bid; NaN where its country's bids are too far apart for one.
 
     In order of importance, a base brings `bids` within the multipliers' range, then all from
-    `low` to `high`, and then gives `bids` in whole percents.
+    `low` to `high`, and then gives the most `bids` in whole percents.
     """
     country = group_codes(subs.campaign, subs.user_country)
     device = pd.Index(DEVICES).get_indexer(pd.Index(subs.device))
@@ -35,7 +35,7 @@ def base_bids(
     step[country, 0] = bid_step
 
     base, merit = _best(step * _ROUND_BASES, table)
-    odd = np.flatnonzero(merit < _FITS + _ROOMY + _WHOLE)
+    odd = np.flatnonzero(merit < _FITS + _ROOMY + len(DEVICES))
     largest = np.nanmax(table[0, odd], axis=1, keepdims=True)
     others = np.maximum(1, np.round(largest / _MULTIPLIERS / step[odd])) * step[odd]
     base[odd], merit[odd] = _best(np.c_[base[odd], others], table[:, odd])
@@ -51,11 +51,9 @@ def bid_spacing(base: Floats, bid_step: Floats) -> Floats:
 def _best(candidates: Floats, table: Floats) -> tuple[Floats, Ints]:
     """The first of each country's candidates that has the most merit, and that merit."""
     bids, low, high = table
-    whole = np.ones(candidates.shape, bool)
-    for bid in bids.T[..., None]:
-        whole &= _is_whole(100 * bid / candidates) | np.isnan(bid)
     merit = _FITS * _reaches(candidates, bids, bids) + _ROOMY * _reaches(candidates, low, high)
-    merit += _WHOLE * whole
+    for bid in bids.T[..., None]:
+        merit += _is_whole(100 * bid / candidates) | np.isnan(bid)
     return candidates[np.arange(len(candidates)), merit.argmax(axis=1)], merit.max(axis=1)
 
 

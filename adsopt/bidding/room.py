@@ -66,7 +66,10 @@ def find_room(portfolio: Portfolio, settings: BiddingSettings) -> Room:
     low = np.where(is_free, np.fmin(rest, np.fmax(low, np.fmax(subs.min_bid, bid_step))), rest)
     high = np.where(is_free, np.fmin(high, subs.max_bid), rest)
 
-    base = base_bids(subs, rest, low, high, bid_step)
+    # A whole percent of too large a base would be more than a small bid's step, and freeze it.
+    largest_base = 100 * np.maximum(bid_step, rest - low)
+    reach = np.where(is_free & (low < rest), np.minimum(low, LOWEST_MULTIPLIER * largest_base), low)
+    base = base_bids(subs, rest, reach, high, bid_step)
     reason = np.where(subs.is_open & np.isnan(base), TOO_FAR_APART, reason).astype(object)
     is_free &= ~np.isnan(base)
     spacing = bid_spacing(np.where(is_free, base, bid_step), bid_step)
@@ -88,8 +91,8 @@ def _decided_bids(portfolio: Portfolio, bid_step: Floats) -> tuple[Floats, Texts
         (~subs.is_open, bid, ""),
         (bid == 0, bid, SWITCHED_OFF),
         (~possible, bid, IMPOSSIBLE_LIMITS),
+        (np.isnan(bid) & portfolio.has_run, bid, UNKNOWN_BID),  # it may be switched off
         (least == most, least, LOCKED),
-        (np.isnan(bid) & portfolio.has_run, bid, UNKNOWN_BID),
         (np.isnan(bid), np.clip(_first_bids(portfolio, bid_step), least, most), FIRST_BID),
         ((bid < least) | (bid > most), np.clip(bid, least, most), TO_LIMIT),
     ]
@@ -103,4 +106,8 @@ def _first_bids(portfolio: Portfolio, bid_step: Floats) -> Floats:
     running = pd.Series(subs.current_bid).where(subs.is_open & (subs.current_bid > 0))
     modest = running.groupby(subs.campaign).transform("quantile", 0.25).fillna(0).to_numpy()
     bid = np.where(np.isnan(subs.starting_bid), modest, subs.starting_bid)
-    return np.asarray(np.maximum(1, np.floor(bid / bid_step + EPSILON)) * bid_step).round(9)
+    # One base bid must give this bid and the highest of its country.
+    highest = running.groupby([subs.campaign, subs.user_country]).transform("max").to_numpy()
+    fewest_steps = np.ceil(highest * LOWEST_MULTIPLIER / HIGHEST_MULTIPLIER / bid_step - EPSILON)
+    steps = np.fmax(np.floor(bid / bid_step + EPSILON), np.fmax(1, fewest_steps))
+    return np.asarray(steps * bid_step).round(9)

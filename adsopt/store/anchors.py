@@ -21,9 +21,9 @@ def with_current_bids(snapshot: Snapshot, subs: pd.DataFrame, as_of: date) -> pd
     hotels = set(subs.index.get_level_values("hotel_id"))
     tonight = _suggestions(snapshot, hotels, bid_suggestions.c.as_of == as_of).reindex(subs.index)
     # An earlier rerun may have replaced the applied advice, but it kept what it found in force.
-    applied = _is_among(
-        subs.bid_in_force, subs.bid_step, tonight[["suggested_bid", "bid_in_force"]]
-    )
+    advice = tonight[["suggested_bid", "bid_in_force"]]
+    steps = advice.mask(advice.eq(tonight.current_bid, axis=0))
+    applied = _is_among(subs.bid_in_force, subs.bid_step, steps)
     return subs.assign(current_bid=tonight.current_bid.where(applied, subs.bid_in_force))
 
 
@@ -31,18 +31,21 @@ def with_anchors(snapshot: Snapshot, subs: pd.DataFrame, as_of: date) -> pd.Data
     """Add anchor_bid and anchor_is_new. Only earlier dates count, so that a rerun agrees."""
     hotels = set(subs.index.get_level_values("hotel_id"))
     stored = _stored_anchors(snapshot, hotels, as_of).reindex(subs.index)
-    doubted = subs.current_bid.notna() & stored.notna() & (subs.current_bid != stored)
+    # Switching off chooses no bid: the anchor must still be there when it is switched on again.
+    is_on = subs.current_bid > 0
+    doubted = is_on & stored.notna() & (subs.current_bid != stored)
     # Last night's rows settle nearly every bid, and spare reading the fortnight's.
     recent = bid_suggestions.c.as_of.between(as_of - timedelta(RECENT_DAYS), as_of - timedelta(1))
     for nights in (bid_suggestions.c.as_of == _last_night(as_of), recent):
         asked = subs[doubted]
         past = _suggestions(snapshot, set(asked.index.get_level_values("hotel_id")), nights)
         past = past.join(asked[["bid_step"]].assign(current_bid_now=asked.current_bid), how="inner")
-        known = _is_among(
-            past.current_bid_now, past.bid_step, past[["suggested_bid", "current_bid"]]
-        )
+        # Nor did anyone choose a bid that is as the latest run found it.
+        is_latest = past.date == past.groupby(SUBCAMPAIGN).date.transform("max")
+        not_chosen = past[["suggested_bid"]].assign(unchanged=past.current_bid.where(is_latest))
+        known = _is_among(past.current_bid_now, past.bid_step, not_chosen)
         doubted &= ~subs.index.isin(past.index[known])
-    is_new = doubted | (stored.isna() & subs.current_bid.notna())
+    is_new = doubted | (is_on & stored.isna())
     return subs.assign(anchor_bid=subs.current_bid.where(is_new, stored), anchor_is_new=is_new)
 
 
@@ -50,7 +53,7 @@ def _is_among(
     bid: "pd.Series[float]", step: "pd.Series[float]", others: pd.DataFrame
 ) -> "pd.Series[bool]":
     gaps = np.abs(others.to_numpy() - bid.to_numpy()[:, None])
-    rounding = (step / 2 + PLATFORM_ROUNDING * bid).to_numpy()
+    rounding = (step / 2 + PLATFORM_ROUNDING * bid).where(bid > 0, 0).to_numpy()
     return pd.Series((gaps <= rounding[:, None]).any(axis=1), index=bid.index)
 
 
@@ -58,8 +61,9 @@ def _suggestions(
     snapshot: Snapshot, hotels: Collection[str], nights: sa.ColumnElement[bool]
 ) -> pd.DataFrame:
     c = bid_suggestions.c
-    query = sa.select(*c[tuple(SUBCAMPAIGN)], c.current_bid, c.suggested_bid, c.bid_in_force)
-    found = snapshot.frame(query.where(nights, c.hotel_id.in_(sorted(hotels))))
+    bids = (c.current_bid, c.suggested_bid, c.bid_in_force)
+    query = sa.select(*c[tuple(SUBCAMPAIGN)], c.as_of.label("date"), *bids)
+    found = snapshot.frame(query.where(nights, c.hotel_id.in_(sorted(hotels))), dates=["date"])
     return found.set_index(SUBCAMPAIGN)
 
 
