@@ -5,7 +5,7 @@ A column holds each distinct cell once, so that a million rows cost little to ke
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, islice
 from typing import Self
@@ -25,9 +25,10 @@ _TOTAL = (
     r"(?:grand |sub-?)?total(?:s|e|es|t)?|totale complessivo|total g[eé]n[eé]ral|totaal"
     r"|gesamt(?:summe|ergebnis)?|summ?[ae]|sum"
 )
-_ONLY_TOTAL = re.compile(rf"(?:{_TOTAL})\s*(?::.*)?$", re.IGNORECASE)
+_ONLY_TOTAL = re.compile(r"(?:grand |sub-?)?totals?\s*(?::.*)?$", re.IGNORECASE)
 _WITH_TOTAL = re.compile(rf"\b(?:{_TOTAL})\b", re.IGNORECASE)
-_REMARK = re.compile(r"#|```|©|\S+ \S+ \S+")
+_COMMENT = re.compile(r"# |#$|```|©")
+_FOOTER = re.compile(rf"{_COMMENT.pattern}|\S+ \S+ \S+")
 
 
 @dataclass(frozen=True)
@@ -89,31 +90,39 @@ def _full_rows(source: Source, last_read: int, layout: Layout, remarks: list[int
     """Rows as wide as the header. One whose cells may have shifted or been cut off is refused."""
     width = len(source.headers)
     named = max(at for at, header in enumerate(source.headers) if header) + 1
+    least = last_read + 1 if layout.table == "observations" else 0
     for line, cells in source.rows:
-        if len(cells) == width:
+        if len(cells) == width == named:
             yield line, cells
             continue
-        filled = list(_filled(cells))
-        is_long = len(cells) > width and any(_filled(cells[named:]))
-        is_short = len(cells) <= last_read and layout.table == "observations"
-        if not source.is_workbook and filled and (is_long or is_short):
-            if _WITH_TOTAL.match(filled[0]) or _is_remark(filled):
-                remarks.append(line)
-                continue
+        advice = "" if source.is_workbook else _misfit(cells, least, named, width)
+        if not advice or not (filled := _filled(cells)):
+            yield line, [*cells, *[""] * (width - len(cells))]
+        elif _WITH_TOTAL.match(filled[0]) or _is_remark(filled):
+            remarks.append(line)
+        else:
             raise AdsoptError(
-                f"{source.name}, line {line}: {len(cells)} cells under a header of {width}. "
-                + ("Put quotes around any value that holds the separator." if is_long else "")
-                + ("If the download was cut short, fetch it again." if is_short else "")
+                f"{source.name}, line {line}: {len(cells)} cells under a header of {named}. "
+                + advice
             )
-        yield line, [*cells, *[""] * (width - len(cells))]
 
 
-def _filled(cells: Sequence[Cell]) -> Iterator[str]:
-    return (text for cell in cells if (text := tidy(cell)))
+def _misfit(cells: Sequence[Cell], least: int, named: int, width: int) -> str:
+    """What to do about a row of the wrong width. Words under an empty header are only a note."""
+    if len(cells) < least:
+        return "If the download was cut short, fetch it again."
+    beyond = _filled(cells[named:])
+    if beyond and (len(cells) > width or beyond[0][0].isdigit()):
+        return "Put quotes around any value that holds the separator, and name every column."
+    return ""
+
+
+def _filled(cells: Sequence[Cell]) -> list[str]:
+    return [text for cell in cells if (text := tidy(cell))]
 
 
 def _is_remark(filled: Sequence[str]) -> bool:
-    return filled[0].startswith("# ") or (len(filled) == 1 and bool(_REMARK.match(filled[0])))
+    return filled[0].startswith("# ") or (len(filled) == 1 and bool(_FOOTER.match(filled[0])))
 
 
 def _only_data(grid: Grid, layout: Layout) -> Grid:
@@ -121,7 +130,9 @@ def _only_data(grid: Grid, layout: Layout) -> Grid:
     blank = {name: column.where(is_blank) for name, column in grid.columns.items()}
     is_empty = np.all([blank[name] for name in read], axis=0)
     skipped = ~is_empty & (
-        _totals(grid, layout, blank, is_empty) | _remarks(grid, blank) | _headers(grid, layout)
+        _totals(grid, layout, blank, is_empty)
+        | _remarks(grid, layout, blank)
+        | _headers(grid, layout)
     )
     is_data = ~is_empty & ~skipped
     _refuse_units_row(grid, blank["hotel_id"], is_data)
@@ -135,12 +146,15 @@ def _only_data(grid: Grid, layout: Layout) -> Grid:
 
 def _totals(grid: Grid, layout: Layout, blank: dict[str, Flags], is_empty: Flags) -> Flags:
     """The word alone does not make a total: a hotel may be called Total Relax."""
-    keys = [name for name in [*layout.key, "country"] if name in grid.columns]
-    labels = [grid.columns[name] for name in ["", *keys] if name in grid.columns]
+    keys = [name for name in layout.key if name in grid.columns]
+    first, *_ = grid.columns
+    labels = [grid.columns[name] for name in {first, *keys}]
     blank_keys = np.array([blank[name] for name in keys])
     is_total: Flags = np.any([grid.columns[key].where(_ONLY_TOTAL.match) for key in keys], axis=0)
     has_word = np.any([column.where(_WITH_TOTAL.search) for column in labels], axis=0)
     is_total |= has_word & blank_keys.any(axis=0)
+    if "country" in grid.columns:
+        is_total |= grid.columns["hotel_id"].where(_WITH_TOTAL.fullmatch) & blank["country"]
     # A spreadsheet's AutoSum has no label.
     last = np.flatnonzero(~is_empty)[-1:]
     if layout.table == "observations":
@@ -148,11 +162,12 @@ def _totals(grid: Grid, layout: Layout, blank: dict[str, Flags], is_empty: Flags
     return is_total
 
 
-def _remarks(grid: Grid, blank: dict[str, Flags]) -> Flags:
-    """Rows that hold only a comment or a sentence, in the first column."""
+def _remarks(grid: Grid, layout: Layout, blank: dict[str, Flags]) -> Flags:
+    """Rows that hold only a remark, in the first column. Outside a report, words may be a hotel."""
+    remark = _FOOTER if layout.table == "observations" else _COMMENT
     first, *others = grid.columns
     is_alone: Flags = np.all([blank[name] for name in others], axis=0)
-    return is_alone & grid.columns[first].where(_REMARK.match)
+    return is_alone & grid.columns[first].where(remark.match)
 
 
 def _headers(grid: Grid, layout: Layout) -> Flags:

@@ -4,6 +4,7 @@ import pytest
 
 from adsopt.domain.names import INPUT_TABLES
 from adsopt.jobs import import_files
+from tests.agency import Agency
 from tests.files.reports import CLEAN, CLEAN_ROWS, HEADER, listed, load, read, saved
 
 LIMITS = "hotel_id,min_roi,daily_budget,min_bid,max_bid"
@@ -231,6 +232,19 @@ def test_a_view_is_refused(agency):
     agency.sql("CREATE VIEW traffic AS SELECT * FROM observations")
     agency.configure('[tables]\nobservations = "traffic"')
     assert "traffic is a view" in load(agency, CLEAN, expect=1).stderr
+
+
+def test_a_table_that_cannot_roll_back_is_refused(mariadb_url):
+    agency = Agency(mariadb_url).set_up()
+    agency.sql("ALTER TABLE observations ENGINE=MyISAM")
+    assert "ENGINE=InnoDB" in load(agency, CLEAN, expect=1).stderr
+
+
+def test_awkward_text_stays_text(agency):
+    hotel, name = "50%s:a\\", "L'Étoile \\'); 100% -- 🏨"
+    for country in ("IT", "FR"):
+        load(agency, f"hotel_id,country,name\n{hotel},{country},{name}\n", table="hotels")
+    assert agency.read("hotels").iloc[:, :3].to_numpy().tolist() == [[hotel, "FR", name]]
 
 
 def test_the_settings_map_headers(sqlite_agency):

@@ -129,6 +129,19 @@ def test_traffic_that_takes_no_bid_is_kept():
     assert listed(rows)[1][2:7] == ["ZZ", "other", 2310, 45, 27.35]
 
 
+def test_cells_shifted_under_an_empty_header_are_refused():
+    text = CLEAN.replace("\n", ",\n", 1)
+    assert listed(read(saved(text.replace("310.50", "310.50,check this")))) == CLEAN_ROWS
+    with pytest.raises(AdsoptError, match="line 2: 10 cells under a header of 9"):
+        read(saved(text.replace("2310", "2,310")))
+
+
+@pytest.mark.parametrize("hotel", ["Total Relax", "Grand Hotel Roma", "#12"])
+def test_a_hotel_without_a_country_is_not_taken_for_a_total_or_a_remark(hotel):
+    with pytest.raises(AdsoptError, match="line 2, column country"):
+        read(saved(f"hotel_id,country\n{hotel},\nsuma,ES\n"), table="hotels")
+
+
 def test_a_hotel_may_be_called_total():
     text = "name,hotel_id,country\nTotal,total-relax,IT\nPost,2,DE\n,Total: 2,\n"
     assert read(saved(text), table="hotels").hotel_id.tolist() == ["2", "total-relax"]
