@@ -1,34 +1,33 @@
 """Find where demand has shifted, for each hotel country and user country."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
-from itertools import groupby
 
-import numpy as np
 import pandas as pd
 
 from adsopt.domain.names import Detector
+from adsopt.errors import AdsoptError
+from adsopt.jobs.reading_demand import DemandReader
 from adsopt.jobs.request import Progress, Request, covered_hotels, no_progress
 from adsopt.jobs.running import run_job
 from adsopt.settings import Settings, TrendSettings
 from adsopt.store.campaigns import read_hotels
 from adsopt.store.database import Database
-from adsopt.store.demand import impressions_by_day, is_country, read_sources
+from adsopt.store.demand import is_country
 from adsopt.store.results import latest_date, replace_rows
 from adsopt.store.snapshot import Snapshot
-from adsopt.store.trends import keep_demand, kept_demand, replace_detections
-from adsopt.trends import calibrated, demand
+from adsopt.store.trends import keep_demand, kept_demand, replace_detections, stored_detections
 from adsopt.trends.adwin import adwin
+from adsopt.trends.calibrated import MEMORY_DAYS, calibrated
 from adsopt.trends.cusum import cusum
-from adsopt.trends.demand import DailyByPair, Sources, as_demand, daily_demand, joined
-from adsopt.trends.series import SPAN_DAYS, Series, Shift, detections, latest_directions
-from adsopt.trends.theses import series_per_hotel
+from adsopt.trends.demand import DailyByPair, as_demand, continued
+from adsopt.trends.series import PAIR, SPAN_DAYS, Series, detections, latest_directions
 
-BATCH_HOTELS = 32  # each brings a row for every campaign, country and day
-SERIES_DAYS = SPAN_DAYS + calibrated.MEMORY_DAYS
+SERIES_DAYS = SPAN_DAYS + MEMORY_DAYS
 UNSETTLED_DAYS = 7  # publishers still restate these, so they are never kept
 KEPT_FOR_DAYS = 7  # then all is read again, which brings in any older correction
+
+Findings = tuple[Series, pd.DataFrame, DailyByPair | None]  # see the fields of Trends
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,6 @@ def monitor_trends(
 
     def check() -> str:
         with database.reading() as snapshot:
-            covered_hotels(snapshot, request, settings)
             return why_unpublished(snapshot, request, settings, detector)
 
     def decide(snapshot: Snapshot) -> Trends:
@@ -103,21 +101,17 @@ def find_trends(
     detector: Detector | None = None,
     afresh: bool = False,
 ) -> Trends:
-    """Unless `afresh`, only the days since those that a recent run kept are read."""
+    """Unless `afresh`, a recent run's settled days are not read or examined again."""
     detector = detector or settings.trends.detector
-    last_day = settings.data.calendar(request.as_of).last_day
     countries, faults = _hotel_countries(snapshot, request, settings)
-    reader = _Reader(snapshot, countries, last_day, progress)
-    to_keep = None
+    last_day = settings.data.calendar(request.as_of).last_day
+    reader = DemandReader(snapshot, countries, last_day, progress)
     if detector != "calibrated":
-        series = reader.series_per_hotel()
-    elif not (afresh or request.hotels) and (continued := reader.continued_demand()):
-        series = as_demand(continued, SERIES_DAYS).series()
+        series, found, to_keep = _by_thesis(reader, detector, settings.trends)
+    elif afresh or request.hotels:
+        series, found, to_keep = _from_the_beginning(reader, settings.trends)
     else:
-        whole = reader.demand(SERIES_DAYS)
-        series = as_demand(whole, SERIES_DAYS).series()
-        to_keep = {pair: figures[:, :-UNSETTLED_DAYS] for pair, figures in whole.items()}
-    found = detections(series, _shifts(series, detector, settings.trends), last_day)
+        series, found, to_keep = _from_kept_days(reader, settings.trends)
     recent = series.newest(SPAN_DAYS)
     return Trends(
         as_of=request.as_of,
@@ -138,6 +132,11 @@ def _hotel_countries(
     covered = covered_hotels(snapshot, request, settings)
     countries = read_hotels(snapshot, covered if request.hotels else None).hotel_country
     countries = countries[is_country(countries)]
+    if countries.empty:
+        raise AdsoptError(
+            "Trends need each hotel's two-letter country, and the hotels table has none for "
+            f"{', '.join(covered[:3])}. Add them: adsopt import --template hotels shows how."
+        )
     faults = [
         f"Hotel {hotel} counts toward no trend: give it a two-letter country in the hotels table."
         for hotel in covered
@@ -146,56 +145,30 @@ def _hotel_countries(
     return countries, faults
 
 
-def _shifts(series: Series, detector: Detector, settings: TrendSettings) -> list[list[Shift]]:
-    if detector == "calibrated":
-        return calibrated.calibrated(series, settings.false_alarms_a_year, SERIES_DAYS - SPAN_DAYS)
+def _by_thesis(reader: DemandReader, detector: Detector, settings: TrendSettings) -> Findings:
+    """These remember without limit, so only a replay of all history gives what each night gave."""
+    series = reader.series_per_hotel()
     detect = cusum if detector == "cusum" else adwin
-    return [list(detect(values, settings)) for values in series.per_hotel]
+    shifts = [list(detect(values, settings)) for values in series.per_hotel]
+    return series, detections(series, shifts, reader.last_day), {}
 
 
-@dataclass(frozen=True)
-class _Reader:
-    """Reads one hotel country at a time, in batches, which bounds the memory needed."""
+def _from_the_beginning(reader: DemandReader, settings: TrendSettings) -> Findings:
+    by_pair = reader.demand(SERIES_DAYS)
+    series = as_demand(by_pair, SERIES_DAYS).series()
+    shifts = calibrated(series, settings.false_alarms_a_year, SERIES_DAYS - SPAN_DAYS)
+    settled = {pair: figures[:, :-UNSETTLED_DAYS] for pair, figures in by_pair.items()}
+    return series, detections(series, shifts, reader.last_day), settled
 
-    snapshot: Snapshot
-    countries: "pd.Series[str]"
-    last_day: date
-    progress: Progress
 
-    def series_per_hotel(self) -> Series:
-        batches = list(self._batches()) or [("", [])]
-        parts = (
-            impressions_by_day(self.snapshot, hotels, self.last_day).assign(hotel_country=country)
-            for country, hotels in batches
-        )
-        return series_per_hotel(pd.concat(parts), self.last_day)
-
-    def demand(self, days: int) -> DailyByPair:
-        read_days = days + demand.MEMORY_DAYS
-        by_pair = {}
-        for country, batches in groupby(self._batches(), key=lambda batch: batch[0]):
-            parts = [
-                vars(read_sources(self.snapshot, hotels, self.last_day, read_days)).values()
-                for _, hotels in batches
-            ]
-            sources = Sources(*map(np.concatenate, zip(*parts, strict=True)))
-            del parts
-            for user_country, figures in daily_demand(sources):
-                by_pair[country, user_country] = figures[:, -days:]
-        return by_pair
-
-    def continued_demand(self) -> DailyByPair:
-        """Empty unless a recent run kept its figures."""
-        kept_until, kept = kept_demand(self.snapshot)
-        new_days = (self.last_day - kept_until).days if kept_until else 0
-        if not UNSETTLED_DAYS <= new_days < UNSETTLED_DAYS + KEPT_FOR_DAYS:
-            return {}
-        return joined(kept, self.demand(new_days), (SERIES_DAYS - new_days, new_days))
-
-    def _batches(self) -> Iterator[tuple[str, list[str]]]:
-        done = 0
-        for country, hotels in self.countries.groupby(self.countries):
-            for start in range(0, len(hotels), BATCH_HOTELS):
-                self.progress("Reading hotels' demand", done + start, len(self.countries))
-                yield str(country), list(hotels.index[start : start + BATCH_HOTELS])
-            done += len(hotels)
+def _from_kept_days(reader: DemandReader, settings: TrendSettings) -> Findings:
+    kept_until, kept = kept_demand(reader.snapshot)
+    new_days = (reader.last_day - kept_until).days
+    if not UNSETTLED_DAYS <= new_days < UNSETTLED_DAYS + KEPT_FOR_DAYS:
+        return _from_the_beginning(reader, settings)
+    series = as_demand(continued(kept, reader.demand(new_days), new_days), SERIES_DAYS).series()
+    shifts = calibrated(series, settings.false_alarms_a_year, SERIES_DAYS - new_days)
+    stored = stored_detections(reader.snapshot, reader.last_day)
+    settled = stored[stored.detected_on <= kept_until.isoformat()]
+    found = pd.concat([settled, detections(series, shifts, reader.last_day)])
+    return series, found.sort_values([*PAIR, "detected_on"], ignore_index=True), None

@@ -5,7 +5,7 @@ chained, like a stock index: when a source of impressions leaves or joins, it mo
 source's share of the last two weeks, and otherwise it stays as it is.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -33,7 +33,7 @@ class Sources(Columns):
     rows: Floats
     impressions: Floats  # the eligible ones, wherever they are reported
     lacks_eligible: Flags
-    log_bid: Floats  # NaN where the bid is unknown, or eligible impressions make it irrelevant
+    log_bid: Floats  # NaN without impressions, and where eligible ones make it irrelevant
     is_switched: Flags  # the country was opened or closed, or a device switched on or off
 
 
@@ -62,9 +62,22 @@ Pair = tuple[str, str]
 DailyByPair = dict[Pair, Floats]  # each is [figure, day], in the order of DAILY
 
 
+def continued(older: DailyByPair, newer: DailyByPair, new_days: int) -> DailyByPair:
+    """The older figures, and then the days that follow them."""
+    no_past, no_news = np.zeros((len(DAILY), 0)), np.zeros((len(DAILY), new_days))
+    return {
+        pair: np.hstack([older.get(pair, no_past), newer.get(pair, no_news)])
+        for pair in older | newer
+    }
+
+
 def as_demand(by_pair: DailyByPair, days: int) -> Demand:
+    """The newest days of each pair's figures, after zeros where it has fewer."""
     pairs = sorted(by_pair)
-    figures = np.reshape([by_pair[pair] for pair in pairs], (len(pairs), len(DAILY), days))
+    figures = np.zeros((len(pairs), len(DAILY), days))
+    for padded, pair in zip(figures, pairs, strict=True):
+        newest = by_pair[pair][:, -days:]
+        padded[:, -newest.shape[1] :] = newest
     return Demand(*np.array(pairs, object).reshape(-1, 2).T, *figures.swapaxes(0, 1))
 
 
@@ -83,36 +96,45 @@ def daily_demand(sources: Sources) -> Iterator[tuple[str, Floats]]:
 
 def _chained(sources: Sources, is_sound: Flags, arrives: Flags) -> Floats:
     bid_move = _change(sources.log_bid, is_sound & ~np.isnan(sources.log_bid))
-    is_busy = trailing_sum(sources.impressions, WEEK) >= STEADY_MIX * WEEK
-    is_recounted = (
-        _change(sources.lacks_eligible.astype(float), is_sound & (sources.impressions > 0)) != 0
-    )
-    jumps = is_busy & (np.abs(bid_move) > BID_JUMP)
-    restart = last_day_with(arrives | sources.is_switched | is_recounted | jumps)
-
+    restart = last_day_with(arrives | _is_altered(sources, is_sound, bid_move))
     sound_days = trailing_sum(is_sound, USUAL_DAYS, restart)
-    counts = is_sound & (sound_days >= WEEK)
-    size = counts * ratio(
-        trailing_sum(sources.impressions * is_sound, USUAL_DAYS, restart), sound_days
+    is_counted = is_sound & (sound_days >= WEEK)
+    size, weeks_size = (
+        is_counted * _mean(sources.impressions, is_sound, days, restart)
+        for days in (USUAL_DAYS, WEEK)
     )
+    is_new = sound_days == trailing_sum(is_sound, WEEK, restart)
     return np.array(
         [
-            (sources.impressions * counts).sum(axis=0, dtype=float),
+            (sources.impressions * is_counted).sum(axis=0, dtype=float),
             (_sums(group_codes(sources.hotel_id), size) > 0).sum(axis=0),
-            _log_growth(size, counts & day_before(counts)),
+            _log_growth(size, weeks_size, is_counted & day_before(is_counted), is_new),
             ratio((size * bid_move).sum(axis=0), size.sum(axis=0)),
         ]
     )
 
 
-def _log_growth(size: Floats, stays: Flags) -> Floats:
+def _is_altered(sources: Sources, is_sound: Flags, bid_move: Floats) -> Flags:
+    """The days after which a source's impressions no longer compare with its earlier ones."""
+    is_busy = trailing_sum(sources.impressions, WEEK) >= STEADY_MIX * WEEK
+    measure = _change(sources.lacks_eligible.astype(float), is_sound & (sources.impressions > 0))
+    return np.asarray(sources.is_switched | (measure != 0) | is_busy & (abs(bid_move) > BID_JUMP))
+
+
+def _log_growth(size: Floats, weeks_size: Floats, stays: Flags, is_new: Flags) -> Floats:
     """How much the sources' total size grew, beyond the growth of those that stayed."""
-    sizes = np.array([day_before(size), size])
+    # A newcomer's size covers one week and the others' two, and demand may have moved in between.
+    fortnight, week = ((each * stays).sum(axis=0) + 1 for each in (size, weeks_size))
+    sizes = np.array([day_before(size), np.where(is_new & ~stays, size * fortnight / week, size)])
     total, stayed = (each.sum(axis=1) + FLOOR for each in (sizes, sizes * stays))
     # A few small sources that stay cannot speak for a large one that does not.
     damping = (total - stayed).sum(axis=0) / 4
     before, after = np.log(total / (stayed + damping))
     return np.asarray(after - before)
+
+
+def _mean(values: Floats, is_sound: Flags, days: int, after: Ints) -> Floats:
+    return ratio(trailing_sum(values * is_sound, days, after), trailing_sum(is_sound, days, after))
 
 
 def _change(values: Floats, is_known: Flags) -> Floats:
@@ -124,14 +146,3 @@ def _change(values: Floats, is_known: Flags) -> Floats:
 
 def _sums(group: Ints, values: Floats) -> Floats:
     return pd.DataFrame(values, copy=False).groupby(group).sum().to_numpy(float)
-
-
-def joined(older: DailyByPair, newer: DailyByPair, days: Sequence[int]) -> DailyByPair:
-    """The last days[0] of the older figures, and then the last days[1] of the newer."""
-    absent = np.zeros((len(DAILY), max(days)))
-    return {
-        pair: np.hstack(
-            [part.get(pair, absent)[:, -n:] for part, n in zip((older, newer), days, strict=True)]
-        )
-        for pair in older | newer
-    }

@@ -14,7 +14,7 @@ from adsopt.domain.columns import Flags, Floats, Ints, ratio
 
 WEEK = 7
 BLIP_DAYS = 4  # a departure no longer than this is a holiday or a bad load, and no new level
-BLIP_SDS = 3
+SUSPECT_SDS, BLIP_SDS = 2, 3
 WILD_GAP_SDS = 5
 LONG_LAGS = (2 * WEEK, 3 * WEEK, 4 * WEEK)  # a series that roams shows it only this far apart
 SD_PER_MEDIAN_DEVIATION = 1.4826
@@ -57,13 +57,19 @@ def with_weekdays(counts: Floats, exposure: Floats) -> Floats:
 def blips(counts: Floats, exposure: Floats) -> Flags:
     """Days far from the median of those around them, or of the newest ones at the window's end."""
     exposure = np.where(exposure > 0, exposure, np.nan)
-    around = median(sliding_window_view(counts / exposure, 2 * BLIP_DAYS + 1, axis=1))
-    expected = np.pad(around, [(0, 0), (BLIP_DAYS, BLIP_DAYS)], "edge") * exposure
     level = np.log((counts + 1) / exposure)
     usual_sd = _sd(level[:, WEEK:] - level[:, :-WEEK]) / np.sqrt(2)
-    chance_sd = 1 / np.sqrt(np.minimum(counts, expected) + 1)
-    gap = np.log((counts + 1) / (expected + 1))
-    return np.asarray(np.abs(gap) > BLIP_SDS * np.fmax(usual_sd, chance_sd))
+
+    def sds_from_median(rate: Floats) -> Floats:
+        around = median(sliding_window_view(rate, 2 * BLIP_DAYS + 1, axis=1))
+        expected = np.pad(around, [(0, 0), (BLIP_DAYS, BLIP_DAYS)], "edge") * exposure
+        chance_sd = 1 / np.sqrt(np.minimum(counts, expected) + 1)
+        gap = np.log((counts + 1) / (expected + 1))
+        return np.asarray(np.abs(gap) / np.fmax(usual_sd, chance_sd))
+
+    # Several odd days pull the median toward them, so it is taken again without the suspects.
+    is_suspect = sds_from_median(counts / exposure) > SUSPECT_SDS
+    return sds_from_median(np.where(is_suspect, np.nan, counts / exposure)) > BLIP_SDS
 
 
 def estimate_noise(counts: Floats, exposure: Floats, stretch: Ints) -> Noise:

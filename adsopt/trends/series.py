@@ -10,6 +10,12 @@ import pandas as pd
 from adsopt.domain.columns import Columns, Floats, Texts, ratio
 
 PAIR = ["hotel_country", "user_country"]
+DETECTION: dict[str, type] = {
+    **dict.fromkeys([*PAIR, "detected_on"], str),
+    "direction": int,
+    "started_on": str,
+    "factor": float,
+}
 SPAN_DAYS = 183  # the six months that a run examines
 
 
@@ -63,9 +69,9 @@ def detections(series: Series, shifts: list[list[Shift]], last_day: date) -> pd.
         for shift in found
         if shift.detected >= days - SPAN_DAYS
     ]
-    return pd.DataFrame(rows, columns=[*PAIR, "detected_on", "direction", "started_on", "factor"])
+    return pd.DataFrame(rows, columns=list(DETECTION)).astype(DETECTION)
 
 
 def latest_directions(found: pd.DataFrame) -> "pd.Series[int]":
     """+1 or -1, indexed by hotel_country and user_country. A pair without a shift is absent."""
-    return found.sort_values("detected_on").groupby(PAIR).direction.last().astype(int)
+    return found.sort_values("detected_on").groupby(PAIR).direction.last()

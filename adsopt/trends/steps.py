@@ -10,7 +10,7 @@ from adsopt.domain.columns import Columns, Flags, Floats, Ints, ratio
 from adsopt.trends.noise import BLIP_DAYS, WEEK, blips, estimate_noise, with_weekdays
 
 SPLITS = 3
-SMALLEST_FACTOR = 1.3  # a busy series proves many a change that is too small to act on
+SMALLEST_SIZE = np.log(1.3)  # a busy series proves many a change that is too small to act on
 STEEPEST_RESPONSE = 3.0  # a bid 1% higher wins at most this many percent more impressions
 
 
@@ -33,13 +33,14 @@ class Steps(Columns):
     after: Floats
     days_before: Floats
     days_after: Floats
-    size: Floats  # the log of the larger level over the smaller, less all that bids could explain
+    size: Floats  # the log of the larger level over the smaller
+    by_bids: Floats  # the most of that size which a change of bids could explain
     chance_variance: Floats  # of that log, from Poisson chance alone
     holds: Flags  # whether the newest week lies nearer the level after than the one before
 
 
 def real_steps(window: Window, error_rate: float) -> Iterator[Steps]:
-    """The clearest step, the clearest since that one, and so on: those that noise cannot explain.
+    """The clearest step, the clearest since that one, and so on: those that demand must explain.
 
     `error_rate` is how often noise alone would pass at one given start, in one given direction.
     """
@@ -50,13 +51,14 @@ def real_steps(window: Window, error_rate: float) -> Iterator[Steps]:
     for _ in range(SPLITS):
         steps = _clearest_steps(window, since)
         since = steps.start
-        large = steps.take(steps.size > np.log(SMALLEST_FACTOR))
+        large = steps.take(steps.size > SMALLEST_SIZE)
         split = stretch[large.series] + (days >= large.start[:, None])
         noise = estimate_noise(window.counts[large.series], window.exposure[large.series], split)
         wandering = noise.of_difference(np.array([large.days_before, large.days_after]))
-        is_real = large.size > threshold[large.series] * np.sqrt(large.chance_variance + wandering)
-        stretch[large.series[is_real]] = split[is_real]
-        yield large.take(is_real)
+        by_noise = threshold[large.series] * np.sqrt(large.chance_variance + wandering)
+        is_step = large.size > by_noise
+        stretch[large.series[is_step]] = split[is_step]
+        yield large.take(large.size - large.by_bids > np.maximum(by_noise, SMALLEST_SIZE))
 
 
 def _without_blips_and_weekdays(window: Window) -> Window:
@@ -67,21 +69,20 @@ def _without_blips_and_weekdays(window: Window) -> Window:
 
 
 def _clearest_steps(window: Window, since: Ints) -> Steps:
-    """Where no split leaves enough days on both sides, the step has no size."""
+    """A step has no size until it has outlasted a blip."""
     counts, exposure = window.counts, window.exposure
     terms = np.array([counts, exposure, exposure > 0, exposure * window.log_bid])
     old = np.cumsum(terms * (np.arange(counts.shape[1]) >= since[:, None]), axis=2)
     new = old[..., -1:] - old
     deviance = 2 * (_fit(*old[:2]) + _fit(*new[:2]) - _fit(*old[:2, :, -1:]))
-    deviance *= np.minimum(old[2], new[2]) > BLIP_DAYS
+    deviance *= (old[2] > BLIP_DAYS) & (new[2] > 0)
     # Rounded, so that a tie is broken alike whatever the exposure's scale.
     at = np.arange(len(window)), deviance.round(6).argmax(axis=1)
     count, exposed, days, bids = np.stack([old[:, *at], new[:, *at]], axis=1)
 
     before, after = ratio(count, exposed)
     log_factor = np.diff(np.log(ratio(count + 0.5, exposed, 1.0)), axis=0)[0]
-    by_bids = STEEPEST_RESPONSE * np.diff(ratio(bids, exposed), axis=0)[0]
-    size = np.abs(log_factor) - np.maximum(np.sign(log_factor) * by_bids, 0)
+    bid_move = np.diff(ratio(bids, exposed), axis=0)[0]
     now = ratio(counts[:, -WEEK:].sum(axis=1), exposure[:, -WEEK:].sum(axis=1), before)
     return Steps(
         series=at[0],
@@ -90,7 +91,8 @@ def _clearest_steps(window: Window, since: Ints) -> Steps:
         after=after,
         days_before=days[0],
         days_after=days[1],
-        size=size * (deviance[at] > 0),
+        size=np.abs(log_factor) * (deviance[at] > 0) * (days[1] > BLIP_DAYS),
+        by_bids=STEEPEST_RESPONSE * np.maximum(np.sign(log_factor) * bid_move, 0),
         chance_variance=ratio(log_factor**2, deviance[at]),
         holds=np.abs(now - after) < np.abs(now - before),
     )
