@@ -161,7 +161,8 @@ def _work_on_batch(steps: dict[str, Step], batch: Batch) -> _BatchResult:
         with _side_step(name, failures):
             found[name] = step(batch)
     curves = found[COLD_START].rows if COLD_START in found else None
-    return _BatchResult(found, failures, plan_batch(batch.settings.bidding.strategy, batch, curves))
+    sheet = plan_batch(batch.settings.bidding.strategy, batch, curves=curves)
+    return _BatchResult(found, failures, sheet)
 
 
 def _openings(survey: Survey, found: Findings, trends: Trends | None, why: str) -> Openings:

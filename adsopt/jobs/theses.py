@@ -17,16 +17,20 @@ from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN, Strategy
 from adsopt.domain.portfolio import Portfolio
 from adsopt.growth.combine import combine
 from adsopt.settings import Settings
-from adsopt.store.coldstart import read_cold_curves
+from adsopt.store.coldstart import cold_curves
 from adsopt.store.daily import read_daily
 from adsopt.store.snapshot import Snapshot
 
 
 def plan_by_theses(
-    snapshot: Snapshot, settings: Settings, strategy: Strategy, portfolio: Portfolio
+    snapshot: Snapshot,
+    settings: Settings,
+    strategy: Strategy,
+    priors: pd.DataFrame,
+    portfolio: Portfolio,
 ) -> BidSheet:
     room, budgets = find_room(portfolio, settings.bidding), pace(portfolio)
-    stored = read_cold_curves(snapshot, portfolio)
+    stored = cold_curves(priors, portfolio)
     daily = read_daily(snapshot, portfolio, needs_days(portfolio, room, stored))
     beliefs = learn(portfolio, room, daily, stored, settings.theses)
     advice = advise(portfolio, beliefs, budgets, strategy, settings)

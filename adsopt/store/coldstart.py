@@ -54,10 +54,6 @@ def starting_bids_of(priors: pd.DataFrame, portfolio: Portfolio) -> Floats:
     return starts.reindex(pd.MultiIndex.from_frame(portfolio.keys())).to_numpy(float)
 
 
-def read_cold_curves(snapshot: Snapshot, portfolio: Portfolio) -> dict[int, ColdCurve]:
-    return cold_curves(priors_in_force(snapshot, portfolio), portfolio)
-
-
 def cold_curves(priors: pd.DataFrame, portfolio: Portfolio) -> dict[int, ColdCurve]:
     """By the row in the portfolio's sub-campaigns."""
     rows = priors.merge(portfolio.keys().reset_index(names="sub"), on=SUBCAMPAIGN)
