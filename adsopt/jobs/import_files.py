@@ -132,6 +132,8 @@ def _apply(snapshot: Snapshot, load: Load, progress: Progress, *, write: bool) -
     outcomes, cleared, done = [], Counter[str](), 0
     for batch in _batches(rows):
         changes = load.changes(loading.stored_rows(snapshot, table, batch), batch)
+        if len(changes.stale) and "date" in key and load.missing != "drop":
+            _refuse_losing_platform_columns(snapshot, table)
         if write:
             loading.write_rows(snapshot, table, key, changes.stale, changes.fresh)
         outcomes.append(changes.outcomes)
@@ -150,6 +152,14 @@ def _check_columns(snapshot: Snapshot, load: Load) -> None:
                 f"{file.name} gives {name}, but the table {snapshot.tables[table].name} has no "
                 f"such column. Add it to the table, or {how_to_ignore(table, file.headers[name])}."
             )
+
+
+def _refuse_losing_platform_columns(snapshot: Snapshot, table: InputTable) -> None:
+    if columns := loading.platform_columns(snapshot, table):
+        raise AdsoptError(
+            f"The table {snapshot.tables[table].name} also has {', '.join(columns)}, which the "
+            "rows that this import replaces would lose. Give --missing drop to accept that."
+        )
 
 
 def _respelt(snapshot: Snapshot, file: ReportFile) -> ReportFile:

@@ -52,6 +52,17 @@ def text_widths(snapshot: Snapshot, table: InputTable) -> dict[str, int]:
     return widths
 
 
+def platform_columns(snapshot: Snapshot, table: InputTable) -> list[str]:
+    """Columns beyond the contract's that an insert leaves empty. Ids and timestamps refill."""
+    ours = snapshot.tables[table]
+    refills = ("default", "computed", "autoincrement", "primary_key")
+    return [
+        column["name"]
+        for column in sa.inspect(snapshot.connection).get_columns(ours.name)
+        if column["name"].lower() not in ours.c and not any(map(column.get, refills))
+    ]
+
+
 def bid_units(snapshot: Snapshot) -> dict[tuple[str, str], str]:
     """By campaign: money, percent, or empty where the constraints do not say."""
     c = snapshot.rows("constraints").c

@@ -228,6 +228,16 @@ def test_text_must_fit_the_table(agency):
     assert agency.read("hotels").to_numpy().tolist() == [["1234", "FR"]]
 
 
+def test_the_platforms_own_columns_are_not_lost_unasked(agency):
+    agency.sql("ALTER TABLE observations ADD COLUMN source TEXT")
+    agency.sql("ALTER TABLE observations ADD COLUMN version INTEGER DEFAULT 1")
+    load(agency, CLEAN)
+    restated = CLEAN.replace(",64,", ",65,")
+    assert "also has source, which" in load(agency, restated, expect=1).stderr
+    load(agency, restated, "--missing", "drop")
+    assert stored(agency)[0][4] == 65
+
+
 def test_a_view_is_refused(agency):
     agency.sql("CREATE VIEW traffic AS SELECT * FROM observations")
     agency.configure('[tables]\nobservations = "traffic"')
