@@ -1,14 +1,28 @@
 """Most revenue within an ROI floor and a budget, for many groups of rows at once.
 
 Both limits come down to one price on cost. Taking the rows' steps in order of revenue per cost,
-along each row's upper convex hull, passes through the best choice for every price.
+along each row's upper convex hull, is a *path* through the best choice for every price. It falls
+short only where a large step does not fit, so the search also tries that step forced and barred.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from adsopt.domain.columns import Flags, Floats, Ints, group_sums, places, ratio
 
-REPAIRS = 4
+BRANCHINGS = 3
+REPAIRS = 2
+
+
+@dataclass(frozen=True)
+class _Limits:
+    min_roi: Floats
+    budget: Floats
+
+    def kept(self, earned: Floats, spent: Floats) -> Flags:
+        """For [group, candidate] totals."""
+        return (spent <= self.budget[:, None]) & (earned >= self.min_roi[:, None] * spent)
 
 
 class Frontier:
@@ -19,61 +33,94 @@ class Frontier:
 
         A bonus counts as revenue when options are compared, but never toward a limit.
         """
-        self.revenue, self.cost, self.merit, self.group = revenue, cost, revenue + bonus, group
-        self._place = places(group)
+        self._tables = np.array([revenue, cost, revenue + bonus])
+        self._group, self._place = group, places(group)
         self._shape = (group.max() + 1, self._place.max() + 1)
-        slopes = self._by_group(_hull_slopes(self.merit, cost), -np.inf)
+        slopes = self._by_group(_hull_slopes(revenue + bonus, cost), -np.inf)
         order = np.argsort(-slopes, axis=1, kind="stable")
-        self._rank = np.argsort(order, axis=1).reshape(*self._shape, -1)[group, self._place]
-        self._earned, self._spent, self._merited = (
-            self._along_path(table, order) for table in (revenue, cost, self.merit)
-        )
+        self._step_place, self._step_from = np.divmod(order, cost.shape[1] - 1)
+        steps = (self._by_group(np.diff(table, axis=1), 0) for table in self._tables)
+        self._steps = np.array([np.take_along_axis(step, order, axis=1) for step in steps])
+        self._start = self._totals(np.zeros(len(group), int))
+        self._all = np.ones(order.shape, bool)
 
     def most_revenue(self, min_roi: Floats, budget: Floats) -> tuple[Ints, Flags]:
         """Each row's option, and whether each group keeps both limits.
 
         A group that cannot gets the highest ROI within its budget, or else the lowest cost.
         """
-        affordable = self._spent <= budget[:, None]
-        fits = affordable & (self._earned >= min_roi[:, None] * self._spent)
-        best = np.where(fits, self._merited, -np.inf).argmax(axis=1)
-        nearest = np.where(affordable, ratio(self._earned, self._spent), -np.inf).argmax(axis=1)
-        is_feasible = fits.any(axis=1)
-        steps_taken = np.where(is_feasible, best, nearest)
-        choice = (self._rank < steps_taken[self.group, None]).sum(axis=1)
+        limits = _Limits(min_roi, budget)
+        taken, merit = self._search(limits, ~self._all, self._all, BRANCHINGS)
+        earned, spent, _ = self._path(~self._all, self._all)
+        nearest = np.where(spent <= budget[:, None], ratio(earned, spent), -np.inf).argmax(axis=1)
+        is_feasible = merit > -np.inf
+        choice = self._options(np.where(is_feasible[:, None], taken, self._first(nearest)))
         for _ in range(REPAIRS):
-            choice = self._repaired(choice, min_roi, np.where(is_feasible, budget, -np.inf))
-        return choice, np.asarray(is_feasible)
+            choice = self._repaired(
+                choice, _Limits(min_roi, np.where(is_feasible, budget, -np.inf))
+            )
+        return choice, is_feasible
 
     def highest_roi(self, min_revenue: Floats) -> Floats:
         """Among the choices that earn this much or, if none does, the most that they can."""
-        enough = self._earned >= np.minimum(min_revenue, self._earned.max(axis=1))[:, None]
-        roi = np.where(enough, ratio(self._earned, self._spent), 0).max(axis=1)
+        earned, spent, _ = self._path(~self._all, self._all)
+        enough = earned >= np.minimum(min_revenue, earned.max(axis=1))[:, None]
+        roi = np.where(enough, ratio(earned, spent), 0).max(axis=1)
         return np.asarray(roi * (1 - 1e-9))  # so that asking for this ROI finds that choice again
 
-    def _repaired(self, choice: Ints, min_roi: Floats, budget: Floats) -> Ints:
-        """Make the one change a group that earns the most from what slack is left."""
-        rows, groups = np.arange(len(choice)), self._shape[0]
-        (earned, more_earned), (spent, more_spent) = (
-            (group_sums(self.group, table[rows, choice], groups), table - table[rows, choice, None])
-            for table in (self.revenue, self.cost)
-        )
-        spent, earned = spent[self.group, None] + more_spent, earned[self.group, None] + more_earned
-        fits = (spent <= budget[self.group, None]) & (earned >= min_roi[self.group, None] * spent)
-        gains = self._by_group(np.where(fits, self.merit - self.merit[rows, choice, None], 0), 0)
-        place, option = np.divmod(gains.argmax(axis=1), self.cost.shape[1])
-        changes = (gains.max(axis=1) > 0)[self.group] & (place[self.group] == self._place)
-        return np.where(changes, option[self.group], choice)
+    def _search(
+        self, limits: _Limits, forced: Flags, free: Flags, branchings: int
+    ) -> tuple[Flags, Floats]:
+        """The best steps to take, as [group, step], and their merit: -inf if none will do."""
+        earned, spent, merits = self._path(forced, free)
+        fits = limits.kept(earned, spent)
+        merits = np.where(fits, merits, -np.inf)
+        taken, merit = forced | (free & self._first(merits.argmax(axis=1))), merits.max(axis=1)
+        if branchings == 0:
+            return taken, merit
+        groups, too_far = np.arange(len(fits)), (fits[:, :-1] & ~fits[:, 1:]).argmax(axis=1)
+        same_row = free & (self._step_place == self._step_place[groups, too_far, None])
+        past = self._step_from - self._step_from[groups, too_far, None]
+        leading, following = same_row & (past <= 0), same_row & (past >= 0)
+        for branch in ((forced | leading, free & ~leading), (forced, free & ~following)):
+            other, other_merit = self._search(limits, *branch, branchings - 1)
+            taken = np.where((other_merit > merit)[:, None], other, taken)
+            merit = np.maximum(merit, other_merit)
+        return taken, merit
 
-    def _along_path(self, table: Floats, order: Ints) -> Floats:
-        steps = np.take_along_axis(self._by_group(np.diff(table, axis=1), 0), order, axis=1)
-        start = group_sums(self.group, table[:, :1], self._shape[0])
-        return np.cumsum(np.c_[start, steps], axis=1)
+    def _path(self, forced: Flags, free: Flags) -> Floats:
+        """Revenue, cost and merit as [3, group, steps taken], having begun with the forced ones."""
+        path = np.empty((*self._start.shape, free.shape[1] + 1))
+        path[..., 0] = self._start + np.einsum("tgs,gs->tg", self._steps, forced.astype(float))
+        np.multiply(self._steps, free, out=path[..., 1:])
+        return np.cumsum(path, axis=-1, out=path)
+
+    def _first(self, steps: Ints) -> Flags:
+        return np.arange(self._all.shape[1]) < steps[:, None]
+
+    def _options(self, taken: Flags) -> Ints:
+        rows = np.arange(self._shape[0])[:, None] * self._shape[1] + self._step_place
+        counts = np.bincount(rows[taken], minlength=self._shape[0] * self._shape[1])
+        return counts.reshape(self._shape)[self._group, self._place]
+
+    def _repaired(self, choice: Ints, limits: _Limits) -> Ints:
+        """Make the one change a group that gains the most from what slack is left."""
+        changes = self._tables - self._tables[:, np.arange(len(choice)), choice, None]
+        more_earned, more_spent, gains = (self._by_group(change, 0) for change in changes)
+        earned, spent, _ = self._totals(choice)[..., None]
+        gains = gains * limits.kept(earned + more_earned, spent + more_spent)
+        place, option = np.divmod(gains.argmax(axis=1), changes.shape[-1])
+        is_changed = (gains.max(axis=1) > 0)[self._group] & (place[self._group] == self._place)
+        return np.where(is_changed, option[self._group], choice)
+
+    def _totals(self, choice: Ints) -> Floats:
+        picked = self._tables[:, np.arange(len(choice)), choice]
+        return group_sums(self._group, picked.T, self._shape[0]).T
 
     def _by_group(self, table: Floats, padding: float) -> Floats:
         """[row, n] as [group, rows x n]. Sums then never run across groups."""
         padded = np.full((*self._shape, table.shape[1]), float(padding))
-        padded[self.group, self._place] = table
+        padded[self._group, self._place] = table
         return padded.reshape(self._shape[0], -1)
 
 

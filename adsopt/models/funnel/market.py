@@ -17,7 +17,7 @@ from adsopt.models.hierarchy.stage import Stage, StagePrior
 from adsopt.settings import DataSettings
 
 AUCTION_HOTELS = 60  # auctions are so rich in data that these few teach all there is to learn
-FIRST_ROUNDS, FURTHER_ROUNDS = 5, 3
+FIRST_ROUNDS, FURTHER_ROUNDS = 5, 2
 
 
 class MarketPrior(BaseModel, frozen=True):

@@ -1,0 +1,135 @@
+"""The batched linear algebra, against GPy's dense Gaussian process and against known truth."""
+
+import GPy
+import numpy as np
+import pytest
+
+from adsopt.domain.columns import group_codes, places
+from adsopt.models.hierarchy.layout import Groups
+from adsopt.models.hierarchy.learning import learn
+from adsopt.models.hierarchy.posterior import condition
+from adsopt.models.hierarchy.stage import OWN, Evidence, Jump, Stage, StagePrior, Term, predict
+
+WIDTHS = {"level": 1, "curve": 2}
+
+
+def groups_of(campaigns_by_hotel, countries):
+    """Every campaign has these many countries, and two devices in each."""
+    campaign_hotel = np.repeat(np.arange(len(campaigns_by_hotel)), campaigns_by_hotel)
+    campaign = np.repeat(np.arange(len(campaign_hotel)), 2 * countries)
+    hotel, country = campaign_hotel[campaign], np.arange(len(campaign)) // 2 % countries
+    within = {
+        "hotel": hotel,
+        "campaign": campaign,
+        "hotel and country": group_codes(hotel, country),
+    }
+    across = {"market": np.full(len(hotel), ""), "country": country.astype(str)}
+    return Groups(within, across, campaign, places(campaign_hotel))
+
+
+def linear_stage(terms, features, response, noise):
+    evidence = Evidence(features, response, noise, {})
+    return Stage(tuple(terms), {}, WIDTHS, lambda weights: evidence)
+
+
+def features_at(log_bids):
+    return np.stack([np.ones_like(log_bids), log_bids, np.maximum(log_bids, 0)], axis=-1)
+
+
+def gpy_inputs(groups, features):
+    """A row a cell: the three features, and then its hotel, campaign, country and own number."""
+    subs, cells, _ = features.shape
+    codes = np.c_[(*groups.within_hotels.values(), np.arange(subs))]
+    return np.c_[features.reshape(-1, 3), np.repeat(codes, cells, axis=0)]
+
+
+def gpy_kernel(terms, groups):
+    levels = [*groups.within_hotels, OWN]
+    parts = []
+    for term in terms:
+        columns = {"level": [0], "curve": [1, 2]}[term.block]
+        same_group = GPy.kern.RBF(1, lengthscale=1e-3, active_dims=[3 + levels.index(term.level)])
+        parts.append(GPy.kern.Linear(len(columns), term.sd**2, active_dims=columns) * same_group)
+    return GPy.kern.Add(parts)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_posterior_agrees_with_gpy(seed):
+    rng = np.random.default_rng(seed)
+    groups = groups_of([2, 1, 3], countries=3)
+    subs = len(groups.campaign)
+    terms = [
+        Term("level", "hotel", 0.8, {"market": 1.0}),
+        Term("level", "campaign", 0.3),
+        Term("level", "hotel and country", 0.4),
+        Term("level", OWN, 0.2),
+        Term("curve", "campaign", 0.5),
+        Term("curve", OWN, 0.3),
+    ]
+    features, response = features_at(rng.normal(0, 0.4, (subs, 4))), rng.normal(0, 1, (subs, 4))
+    noise = np.where(rng.random((subs, 4)) < 0.3, np.inf, rng.uniform(0.01, 0.5, (subs, 4)))
+    stage = linear_stage(terms, features, response, noise)
+    market = {"level by market//0": (0.7, 0.0)}
+    posterior = condition(
+        stage, groups, StagePrior(variances=stage.first_guess().variances, effects=market)
+    )
+
+    seen = np.isfinite(noise).ravel()
+    model = GPy.models.GPHeteroscedasticRegression(
+        gpy_inputs(groups, features)[seen],
+        response.reshape(-1, 1)[seen] - 0.7,
+        gpy_kernel(terms, groups),
+    )
+    model.het_Gauss.variance = noise.reshape(-1, 1)[seen]
+    asked = features_at(rng.normal(0, 0.5, (subs, 1)))
+    mean, covariance = model.predict_noiseless(gpy_inputs(groups, asked), full_cov=True)
+    share = rng.random(subs)
+    totals = share * (groups.campaign == np.arange(6)[:, None])
+
+    assert predict(asked, posterior.weights) == pytest.approx(mean + 0.7, abs=1e-5)
+    assert posterior.variance(asked)[:, 0] == pytest.approx(np.diag(covariance), abs=1e-5)
+    assert posterior.variance_of_totals(asked * share[:, None, None])[:, 0] == pytest.approx(
+        np.diag(totals @ covariance @ totals.T), abs=1e-5
+    )
+
+
+def known_market(rng, hotels):
+    groups = groups_of([2] * hotels, countries=5)
+    subs, by_country = len(groups.campaign), np.array([0.6, -0.5, 0.0, 0.3, -0.4])
+    level = 1.0 + by_country[groups.across_hotels["country"].astype(int)]
+    level += rng.normal(0, 0.7, hotels)[groups.within_hotels["hotel"]] + rng.normal(0, 0.15, subs)
+    features = features_at(rng.normal(0, 0.4, (subs, 4)))
+    return groups, features, level[:, None] + rng.normal(0, 0.2, (subs, 4)), by_country
+
+
+WRONG_GUESSES = [
+    Term("level", "hotel", 0.3, {"market": 2.0}, Jump(0.002, 4.0)),
+    Term("level", "hotel and country", 0.1, {"country": 0.3}),
+    Term("level", OWN, 0.4),
+]
+
+
+def test_learning_finds_the_variances_and_the_market_effects():
+    groups, features, response, by_country = known_market(np.random.default_rng(0), 150)
+    stage = linear_stage(WRONG_GUESSES, features, response, np.full(response.shape, 0.2**2))
+    prior, _ = learn(stage, groups, rounds=8)
+
+    assert prior.variances["level by hotel"] ** 0.5 == pytest.approx(0.7, rel=0.15)
+    assert prior.variances["level by sub-campaign"] ** 0.5 == pytest.approx(0.15, rel=0.1)
+    found = np.array([prior.effects[f"level by country/{n}/0"][0] for n in range(5)])
+    assert found - found.mean() == pytest.approx(by_country, abs=0.03)
+
+
+def test_one_absurd_hotel_does_not_bend_the_market():
+    groups, features, response, _ = known_market(np.random.default_rng(1), 60)
+    absurd = response + 14 * (groups.within_hotels["hotel"] == 0)[:, None]
+    noise = np.full(response.shape, 0.2**2)
+    clean, bent = (
+        learn(linear_stage(WRONG_GUESSES, features, values, noise), groups, rounds=5)[0]
+        for values in (response, absurd)
+    )
+    name = "level by market//0"
+    assert bent.effects[name][0] == pytest.approx(clean.effects[name][0], abs=0.04)
+    assert bent.variances["level by hotel"] == pytest.approx(
+        clean.variances["level by hotel"], rel=0.1
+    )
