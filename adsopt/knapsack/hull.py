@@ -33,6 +33,7 @@ class Frontier:
 
         A bonus counts as revenue when options are compared, but never toward a limit.
         """
+        self.revenue, self.cost = revenue, cost
         self._tables = np.array([revenue, cost, revenue + bonus])
         self._group, self._place = group, places(group)
         self._shape = (group.max() + 1, self._place.max() + 1)
@@ -82,15 +83,15 @@ class Frontier:
         same_row = free & (self._step_place == self._step_place[groups, too_far, None])
         past = self._step_from - self._step_from[groups, too_far, None]
         leading, following = same_row & (past <= 0), same_row & (past >= 0)
-        for branch in ((forced | leading, free & ~leading), (forced, free & ~following)):
-            other, other_merit = self._search(limits, *branch, branchings - 1)
+        for fixed, left in ((forced | leading, free & ~leading), (forced, free & ~following)):
+            other, other_merit = self._search(limits, fixed, left, branchings - 1)
             taken = np.where((other_merit > merit)[:, None], other, taken)
             merit = np.maximum(merit, other_merit)
         return taken, merit
 
     def _path(self, forced: Flags, free: Flags) -> Floats:
         """Revenue, cost and merit as [3, group, steps taken], having begun with the forced ones."""
-        path = np.empty((*self._start.shape, free.shape[1] + 1))
+        path = np.empty((3, len(free), free.shape[1] + 1))
         path[..., 0] = self._start + np.einsum("tgs,gs->tg", self._steps, forced.astype(float))
         np.multiply(self._steps, free, out=path[..., 1:])
         return np.cumsum(path, axis=-1, out=path)
