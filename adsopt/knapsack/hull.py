@@ -97,7 +97,7 @@ class Frontier:
         return np.cumsum(path, axis=-1, out=path)
 
     def _first(self, steps: Ints) -> Flags:
-        return np.arange(self._all.shape[1]) < steps[:, None]
+        return np.arange(len(self._all.T)) < steps[:, None]
 
     def _options(self, taken: Flags) -> Ints:
         rows = np.arange(self._shape[0])[:, None] * self._shape[1] + self._step_place
