@@ -17,6 +17,15 @@ def choice(literal: Any) -> "click.Choice[str]":
     return click.Choice(get_args(literal), case_sensitive=False)
 
 
+config_option = click.option(
+    "--config",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    envvar="ADSOPT_CONFIG",
+    help="Settings in TOML. Else ADSOPT_CONFIG, else the defaults.",
+)
+
+
 def with_database(command: Command) -> Command:
     """Passes `database`, which carries the settings, and sets up logging."""
 
@@ -27,13 +36,7 @@ def with_database(command: Command) -> Command:
         envvar="ADSOPT_DATABASE_URL",
         help="Else ADSOPT_DATABASE_URL, else the settings file, else sqlite:///adsopt.db.",
     )
-    @click.option(
-        "--config",
-        type=click.Path(path_type=Path),
-        metavar="FILE",
-        envvar="ADSOPT_CONFIG",
-        help="Settings in TOML. Else ADSOPT_CONFIG, else the defaults.",
-    )
+    @config_option
     @click.option("--quiet", "-q", is_flag=True, help="Print nothing unless something is wrong.")
     @click.option("--verbose", is_flag=True, help="Log details, and a bug's traceback.")
     @click.option(

@@ -52,6 +52,8 @@ def _escaped(found: re.Match[str]) -> str:
 
 
 def _sqlite_url(url: sa.URL) -> sa.URL:
+    if "\0" in (url.database or ""):
+        raise UsageError("The SQLite path holds a null character. Write a % in a name as %25.")
     if url.host or url.username or url.password or url.port:
         raise UsageError(f"A SQLite URL has three slashes before its path. {EXAMPLES}")
     if url.query:

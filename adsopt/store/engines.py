@@ -15,8 +15,9 @@ IDLE_SECONDS = 12 * 3600
 
 # The server's own defaults may cut text short unnoticed, or drop a connection during a long fit.
 SESSION = f"""SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION',
-    wait_timeout = {IDLE_SECONDS} /*M! , idle_transaction_timeout = 0,
-    idle_readonly_transaction_timeout = 0, idle_write_transaction_timeout = 0 */"""
+    group_concat_max_len = {2**20}, wait_timeout = {IDLE_SECONDS}
+    /*M! , idle_transaction_timeout = 0, idle_readonly_transaction_timeout = 0,
+    idle_write_transaction_timeout = 0 */"""
 
 
 def create_engine(url: sa.URL, settings: DatabaseSettings) -> sa.Engine:

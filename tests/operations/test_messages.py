@@ -34,6 +34,7 @@ def typed(url):
         ("agency.db", "cannot be read"),
         ("sqlite://agency.db", "three slashes"),
         ("sqlite:///agency.db?mode=ro", "takes no options"),
+        ("sqlite:///100%00.db", "null character"),
         ("postgresql://ads@127.0.0.1/ads", "SQLite and MariaDB only"),
         ("mysql://ads@127.0.0.1", "names no database"),
         ("mysql://ads@127.0.0.1:port/ads", "cannot be read"),

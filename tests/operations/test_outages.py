@@ -122,6 +122,7 @@ def test_the_servers_own_defaults_change_no_result(server, server_agency):
         "sql_mode": "'ANSI,ONLY_FULL_GROUP_BY,NO_BACKSLASH_ESCAPES,EMPTY_STRING_IS_NULL'",
         "tx_isolation": "'READ-UNCOMMITTED'",
         "max_allowed_packet": 2**20,
+        "group_concat_max_len": 4,
     }
     server.sql(*(f"SET GLOBAL {name} = {value}" for name, value in defaults.items()))
     try:
