@@ -1,7 +1,7 @@
 """Turn a strategy's advice into the checked rows that are printed and stored."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
@@ -9,10 +9,12 @@ import pandas as pd
 
 from adsopt.bidding.base_bids import base_bids
 from adsopt.bidding.guard import check_bids
-from adsopt.bidding.pacing import Budgets
-from adsopt.bidding.room import FAULTS, Room
+from adsopt.bidding.holds import Holds
+from adsopt.bidding.pacing import Budgets, pace
+from adsopt.bidding.room import FAULTS, FIRST_BID, Room, find_room
 from adsopt.domain.advice import Advice, Bids, Plans
 from adsopt.domain.columns import Floats, Texts, group_codes
+from adsopt.domain.flaws import FLAWS
 from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN
 from adsopt.domain.portfolio import CLEANING_RULES, Portfolio
 from adsopt.settings import BiddingSettings
@@ -31,6 +33,7 @@ class BidSheet:
     plans: pd.DataFrame  # as in campaign_plans
     anchors: pd.DataFrame  # the new rows of bid_anchors
     dropped_rows: pd.DataFrame  # a row a campaign, a column a cleaning rule
+    bad_days: pd.DataFrame  # a row a campaign, a column a flaw
     faults: pd.DataFrame  # hotel_id, metasearch, message
 
     @classmethod
@@ -41,6 +44,10 @@ class BidSheet:
             return rows.sort_values(key).reset_index(drop=True)
 
         return cls(*(join(field.name) for field in fields(cls)))
+
+    def count_bad_days(self) -> dict[str, int]:
+        """The campaign-days that were left out, by flaw."""
+        return {flaw.label: int(self.bad_days[flaw.label].sum()) for flaw in FLAWS}
 
 
 def advised_sheet(
@@ -68,16 +75,33 @@ def advised_sheet(
     return _sheet(portfolio, bids, plans, faults[CAMPAIGN].assign(message=messages))
 
 
+def held_sheet(portfolio: Portfolio, holds: Holds) -> BidSheet:
+    """Repeat the current bids, with no forecast. Switches, locks and limits still rule."""
+    settings = BiddingSettings()  # only its steps are read, and no bid takes one
+    room, subs = find_room(portfolio, settings), portfolio.subs
+    reason = holds.reason[subs.campaign]
+    waits = room.reason == FIRST_BID
+    room = replace(
+        room,
+        rest=np.where(waits, np.nan, room.rest),
+        reason=np.where(waits, "No first bid yet. " + reason, room.reason),
+    )
+    status = np.where(holds.is_fault, "bad data", "hold").astype(object)
+    bids = _blank(Bids, len(subs)).assign(suggested_bid=room.rest, reason=reason)
+    plans = _blank(Plans, len(holds)).assign(status=status, reason=holds.reason)
+    advice = Advice(Bids.from_frame(bids), Plans.from_frame(plans))
+    sheet = advised_sheet(portfolio, room, pace(portfolio), advice, settings)
+    faults = portfolio.campaigns.frame()[CAMPAIGN].assign(message=holds.reason)[holds.is_fault]
+    return replace(sheet, faults=pd.concat([faults, sheet.faults]))
+
+
 def unadvised_sheet(
     portfolio: Portfolio, status: str, reasons: Texts, *, is_fault: bool
 ) -> BidSheet:
     """No advice for any of these campaigns, with one reason each."""
     subs, campaigns = portfolio.subs, portfolio.campaigns
-    numbers = [field.name for field in fields(Bids)] + ["base_bid", "device_multiplier"]
-    bids = pd.DataFrame(np.nan, range(len(subs)), numbers)
-    plans = pd.DataFrame(
-        np.nan, range(len(campaigns)), [*(f.name for f in fields(Plans)), "budget"]
-    )
+    bids = _blank(Bids, len(subs)).assign(base_bid=np.nan, device_multiplier=np.nan)
+    plans = _blank(Plans, len(campaigns)).assign(budget=np.nan)
     faults = campaigns.frame()[CAMPAIGN].assign(message=reasons)
     return _sheet(
         portfolio,
@@ -85,6 +109,10 @@ def unadvised_sheet(
         plans.assign(status=status, reason=reasons),
         faults if is_fault else faults[:0],
     )
+
+
+def _blank(columns: type[Bids | Plans], rows: int) -> pd.DataFrame:
+    return pd.DataFrame(np.nan, range(rows), [field.name for field in fields(columns)])
 
 
 def _split(portfolio: Portfolio, suggested: Floats) -> dict[str, Floats]:
@@ -108,11 +136,13 @@ def _sheet(
     )
     facts = campaigns[[*CAMPAIGN, "currency", "min_roi"]]
     dropped = pd.DataFrame(portfolio.dropped_rows, columns=list(CLEANING_RULES))
+    bad_days = {flaw.label: (portfolio.flaws == flaw).sum(axis=1) for flaw in FLAWS}
     return BidSheet(
         bids=bids.loc[subs.is_open, BID_COLUMNS],
         plans=facts.join(_rounded(plans)).replace([np.inf, -np.inf], np.nan),
         anchors=keys.assign(bid=subs.anchor_bid)[subs.anchor_is_new & subs.is_open],
         dropped_rows=campaigns[CAMPAIGN].join(dropped),
+        bad_days=campaigns[CAMPAIGN].assign(**bad_days),
         faults=faults,
     )
 

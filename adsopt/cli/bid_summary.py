@@ -19,6 +19,8 @@ def print_bids(night: Night) -> None:
     click.echo(f"{counted(len(night.sheet.bids), 'bid')}: {_listed(counts['bids'])}")
     if dropped := _listed(counts["dropped_rows"], " with "):
         click.echo(f"Observations left out: {dropped}")
+    if bad_days := _listed(night.sheet.count_bad_days(), " for a "):
+        click.echo(f"Campaign-days left out: {bad_days}")
     _print_totals(night.sheet.plans)
     _print_largest_changes(night.sheet.bids, night.sheet.plans)
     _print_attention(night.sheet.plans)
@@ -62,7 +64,7 @@ def _print_largest_changes(bids: pd.DataFrame, plans: pd.DataFrame) -> None:
 
 
 def _print_attention(plans: pd.DataFrame) -> None:
-    urgent = plans[plans.status.isin(["skipped", "pause"])]
+    urgent = plans[plans.status.isin(["skipped", "bad data", "pause"])]
     rows = [
         [f"{plan['hotel_id']} {plan['metasearch']}", plan["reason"]]
         for plan in urgent.head(SHOWN).to_dict("records")

@@ -1,6 +1,6 @@
 """Everything that is known about some hotels on one night, cleaned and summed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -34,8 +34,8 @@ class Campaigns(Columns):
     daily_budget: Floats
     monthly_budget: Floats
     total_budget: Floats
-    billed_this_month: Floats  # read only where there is a monthly budget
-    billed_in_total: Floats  # likewise, for a total budget
+    billed_this_month: Floats  # read only where there is a monthly or total budget
+    billed_in_total: Floats  # read only where there is a total budget
     start_date: Dates
     end_date: Dates
     min_bid: Floats
@@ -120,6 +120,7 @@ class Portfolio:
     subs: SubCampaigns
     traffic: Traffic
     bookings: Bookings
+    flaws: Ints = field(default_factory=lambda: np.zeros((0, 0), int))  # [campaign, age]: a Flaw
 
     def total(self, values: NDArray[Any]) -> Floats:
         """Sum [sub-campaign, ...] into [campaign, ...]."""
@@ -136,6 +137,7 @@ class Portfolio:
             subs=replace(subs, campaign=(np.cumsum(campaigns) - 1)[subs.campaign]),
             traffic=self.traffic.take(kept),
             bookings=self.bookings.take(kept),
+            flaws=self.flaws[campaigns],
         )
 
     def of_hotels(self, hotels: list[str]) -> Self:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from adsopt.bidding.holds import find_holds
 from adsopt.bidding.pacing import is_running
-from adsopt.bidding.sheet import BidSheet, unadvised_sheet
+from adsopt.bidding.sheet import BidSheet, held_sheet, unadvised_sheet
 from adsopt.domain.portfolio import Portfolio
 from adsopt.errors import AdsoptError
 
@@ -29,8 +30,12 @@ def plan_campaigns(portfolio: Portfolio, planner: Planner) -> Iterator[BidSheet]
             "It has no open country. Open one in metasearches_countries.",
         ).astype(object)
         yield unadvised_sheet(portfolio.select(is_idle), "idle", reasons[is_idle], is_fault=False)
-    if (~is_faulty & ~is_idle).any():
-        yield from _isolating_failures(portfolio.select(~is_faulty & ~is_idle), planner)
+    holds = find_holds(portfolio)
+    is_held = ~is_faulty & ~is_idle & (holds.reason != "")
+    if is_held.any():
+        yield held_sheet(portfolio.select(is_held), holds.take(is_held))
+    if (is_sound := ~is_faulty & ~is_idle & ~is_held).any():
+        yield from _isolating_failures(portfolio.select(is_sound), planner)
 
 
 def _isolating_failures(portfolio: Portfolio, planner: Planner) -> Iterator[BidSheet]:

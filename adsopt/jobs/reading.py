@@ -1,14 +1,26 @@
 """Read some hotels: first their days, and then all else from the days that are sound."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
+import numpy as np
+
+from adsopt.bidding.holds import with_silence_explained
 from adsopt.domain.calendar import Calendar
+from adsopt.domain.columns import Flags, Floats
+from adsopt.domain.flaws import Flaw, Recount
 from adsopt.domain.portfolio import Campaigns, Days, Portfolio
-from adsopt.models.loads import Loads, judge_days, judge_loads
+from adsopt.models.loads.copies import days_to_recount
+from adsopt.models.loads.judge import Loads, judge_days, judge_loads, overstatement
+from adsopt.models.loads.prices import has_price_gap
+from adsopt.models.loads.runs import has_begun
+from adsopt.store import recount
 from adsopt.store.campaigns import read_campaigns
 from adsopt.store.portfolio import read_days, read_portfolio
 from adsopt.store.snapshot import Snapshot
+
+BILLED_DAYS = 3660  # a total budget without a start_date counts ten years
 
 
 @dataclass(frozen=True)
@@ -20,12 +32,58 @@ class FirstLook:
 
     @classmethod
     def at(cls, snapshot: Snapshot, hotels: list[str], calendar: Calendar) -> Self:
-        campaigns = read_campaigns(snapshot, hotels, calendar)
+        campaigns = read_campaigns(snapshot, hotels)
         return cls(snapshot, calendar, campaigns, read_days(snapshot, campaigns, calendar))
 
     def loads(self) -> Loads:
-        return judge_loads(self.campaigns, self.days)
+        return judge_loads(self.campaigns, self.days, self._stops, self.calendar.reported_shares)
 
     def portfolio(self, loads: Loads) -> Portfolio:
-        days = judge_days(self.campaigns, self.days, loads)
-        return read_portfolio(self.snapshot, self.campaigns, days, self.calendar)
+        reported = self.calendar.reported_shares
+        flaws = judge_days(self.campaigns, self.days, loads, self._recount(self._stops), reported)
+        days = replace(self.days, is_sound=has_begun(self.days.rows) & (flaws == Flaw.NONE))
+        portfolio = read_portfolio(self.snapshot, self._with_bills(loads), days, self.calendar)
+        return with_silence_explained(replace(portfolio, flaws=flaws))
+
+    @cached_property
+    def _stops(self) -> Flags:
+        return recount.read_stops(self.snapshot, self.campaigns, self.calendar)
+
+    def _recount(self, stops: Flags) -> Recount:
+        where = (self.snapshot, self.campaigns, self.calendar)
+        return Recount(
+            stops,
+            recount.read_distinct_impressions(*where, days_to_recount(self.days)),
+            recount.read_prices_per_bid(*where, has_price_gap(self.days)),
+        )
+
+    def _with_bills(self, loads: Loads) -> Campaigns:
+        campaigns, calendar = self.campaigns, self.calendar
+        has_total = ~np.isnan(campaigns.total_budget)
+        is_paced = has_total | ~np.isnan(campaigns.monthly_budget)
+        if not is_paced.any():
+            return campaigns
+        this_month = (calendar.last_day - calendar.as_of.replace(day=1)).days + 1
+        since_start = np.fmin(calendar.ages(campaigns.start_date) + 1, BILLED_DAYS)
+        span = int(since_start[has_total].max(initial=max(this_month, calendar.window_days)))
+        bills = np.zeros((len(campaigns), span))
+        true_bills = self._true_bills(campaigns.take(is_paced), span, loads)
+        bills[is_paced, : true_bills.shape[1]] = true_bills
+        bills *= np.arange(span) < since_start[:, None]
+        return replace(
+            campaigns,
+            billed_this_month=bills[:, : max(this_month, 0)].sum(axis=1).round(6),
+            billed_in_total=(bills.sum(axis=1) * has_total).round(6),
+        )
+
+    def _true_bills(self, paced: Campaigns, span: int, loads: Loads) -> Floats:
+        """[campaign, age]: what was spent, with doubled loads and other units undone."""
+        found = recount.read_bills(self.snapshot, paced, replace(self.calendar, window_days=span))
+        ages = self.calendar.ages(found.date.dropna().to_numpy("datetime64[s]"))
+        days = int(ages.max(initial=self.calendar.window_days - 1)) + 1
+        calendar = replace(self.calendar, window_days=days)
+        look = FirstLook(self.snapshot, calendar, paced, read_days(self.snapshot, paced, calendar))
+        second_look = look._recount(np.zeros(look.days.rows.shape, bool))
+        excess = overstatement(paced, look.days, loads, second_look)
+        billed = recount.by_day(found, "cost", paced, calendar)
+        return np.where(excess.cost == 1, billed, look.days.cost / excess.cost) / excess.copies

@@ -1,19 +1,17 @@
 """Read the active campaigns, and name what is wrong with any that cannot be planned."""
 
 from collections.abc import Collection
-from datetime import date
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
-from adsopt.domain.calendar import Calendar
 from adsopt.domain.columns import Flags, Texts
 from adsopt.domain.money import default_bid_step
 from adsopt.domain.names import CAMPAIGN
 from adsopt.domain.portfolio import Campaigns
-from adsopt.store.cleaning import LARGEST, up_to
+from adsopt.store.cleaning import LARGEST
 from adsopt.store.snapshot import Snapshot, as_dates
 
 DATES = ["start_date", "end_date"]
@@ -42,7 +40,8 @@ def read_hotels(snapshot: Snapshot, hotels: Collection[str] | None = None) -> pd
     return found.sort_values(list(found.columns)).drop_duplicates("hotel_id").set_index("hotel_id")
 
 
-def read_campaigns(snapshot: Snapshot, hotels: Collection[str], calendar: Calendar) -> Campaigns:
+def read_campaigns(snapshot: Snapshot, hotels: Collection[str]) -> Campaigns:
+    """Nothing is billed yet: that needs the days to be judged."""
     limits = _active_constraints(snapshot, hotels).drop_duplicates()
     limits["fault"] = _faults(limits)
     found = limits.drop_duplicates(CAMPAIGN).join(read_hotels(snapshot, hotels), on="hotel_id")
@@ -53,8 +52,10 @@ def read_campaigns(snapshot: Snapshot, hotels: Collection[str], calendar: Calend
         goal=found.goal.replace("", "revenue"),
         start_date=as_dates(found.start_date.to_numpy()),
         end_date=as_dates(found.end_date.to_numpy()),
+        billed_this_month=0.0,
+        billed_in_total=0.0,
     )
-    return Campaigns.from_frame(_with_billed_spend(snapshot, found, calendar))
+    return Campaigns.from_frame(found)
 
 
 def _active_constraints(snapshot: Snapshot, hotels: Collection[str] | None) -> pd.DataFrame:
@@ -95,31 +96,3 @@ def _faults(limits: pd.DataFrame) -> Texts:
     }
     messages = [f"In the constraints, {problem}. Correct that row." for problem in checks]
     return np.select(list(checks.values()), messages, "").astype(object)
-
-
-def _with_billed_spend(snapshot: Snapshot, found: pd.DataFrame, calendar: Calendar) -> pd.DataFrame:
-    """Every billed row counts against a budget, even one too odd to learn from."""
-    month_start = pd.Timestamp(calendar.as_of.replace(day=1))
-    start = found.start_date.fillna(pd.Timestamp(date(1970, 1, 1)))
-    firsts = {
-        "billed_this_month": start.mask(start < month_start, month_start),
-        "billed_in_total": start,
-    }
-    for (name, first), budget in zip(
-        firsts.items(), ["monthly_budget", "total_budget"], strict=True
-    ):
-        paced = found[CAMPAIGN].assign(first=first)[found[budget].notna()]
-        billed = _billed_since(snapshot, paced, calendar.last_day)
-        found = found.join(billed.rename(name), on=CAMPAIGN).fillna({name: 0.0})
-    return found
-
-
-def _billed_since(snapshot: Snapshot, paced: pd.DataFrame, last: date) -> "pd.Series[float]":
-    rows = snapshot.rows("observations", set(paced.hotel_id))
-    key = [rows.c.hotel_id, rows.c.date, rows.c.metasearch]
-    first = min(paced["first"], default=last).strftime("%Y-%m-%d")
-    query = sa.select(*key, sa.func.sum(rows.c.cost).label("cost")).group_by(*key)
-    billed = query.where(rows.c.date >= first, up_to(rows.c.date, last))
-    days = snapshot.frame(billed.where(rows.c.cost.between(0, LARGEST)), dates=["date"])
-    days = days.merge(paced, on=CAMPAIGN)
-    return days[days.date >= days["first"]].groupby(CAMPAIGN).cost.sum().round(6)

@@ -1,0 +1,107 @@
+"""Which campaigns keep their bids tonight because their newest days cannot be believed."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from adsopt.bidding.pacing import pace
+from adsopt.domain.calendar import Calendar
+from adsopt.domain.columns import Columns, Flags, Floats, Ints, Texts, ratio
+from adsopt.domain.flaws import Flaw
+from adsopt.domain.portfolio import Portfolio
+from adsopt.models.loads.runs import is_newest
+from adsopt.models.loads.tracking import (
+    BOOKING_DRIFT,
+    DOUBT_SURPRISE,
+    FAULT_SURPRISE,
+    SEASON_DRIFT,
+    bookings_and_clicks,
+    dry_surprise,
+)
+
+STEADY_DAYS = 2  # with rows, for a sub-campaign to count in full
+
+
+@dataclass(frozen=True)
+class Holds(Columns):
+    """A row for each campaign."""
+
+    reason: Texts  # empty if it may be planned
+    is_fault: Flags
+
+
+def find_holds(portfolio: Portfolio) -> Holds:
+    flaws, calendar = portfolio.flaws, portfolio.calendar
+    newest = flaws[:, 0]
+    run_days = is_newest(flaws == newest[:, None]).sum(axis=1)
+    is_empty = np.isin(newest, [Flaw.MISSED, Flaw.SILENT])
+    is_bad = ~np.isin(newest, [Flaw.NONE, Flaw.SHORT]) & (~is_empty | _is_due(portfolio))
+    is_lost, dry_days = _is_long_untracked(portfolio), _doubted_days(portfolio)
+    reason = np.full(len(newest), "", object)
+    for row in np.flatnonzero(dry_days):
+        reason[row] = (
+            f"Bids are held until a booking arrives: it has had next to none "
+            f"{days_text(calendar, 0, dry_days[row] - 1)}, which is odd for its clicks, though "
+            "not beyond chance. Check its booking tracking."
+        )
+    reason[is_lost] = f"Bids are held. {Flaw.UNTRACKED.symptom} for weeks. {Flaw.UNTRACKED.fix}"
+    for row in np.flatnonzero(is_bad):
+        flaw, when = Flaw(newest[row]), days_text(calendar, 0, run_days[row] - 1)
+        reason[row] = f"Bids are held. {flaw.symptom} {when}. {flaw.fix}"
+    return Holds(reason, is_bad | is_lost)
+
+
+def days_text(calendar: Calendar, newest_age: int, oldest_age: int) -> str:
+    first, last = calendar.day(oldest_age), calendar.day(newest_age)
+    return f"on {last}" if first == last else f"from {first} to {last}"
+
+
+def with_silence_explained(portfolio: Portfolio) -> Portfolio:
+    """Take a campaign's newest empty days for true zeros, if its own bids can explain them."""
+    is_silent = is_newest(portfolio.flaws == Flaw.SILENT)
+    is_true = is_silent & (_signs_of_life(portfolio, is_silent.sum(axis=1)) < 1)[:, None]
+    days = replace(portfolio.days, is_sound=portfolio.days.is_sound | is_true)
+    return replace(portfolio, days=days, flaws=np.where(is_true, Flaw.NONE, portfolio.flaws))
+
+
+def _signs_of_life(portfolio: Portfolio, silent_days: Ints) -> Floats:
+    """1 or more where some rows must have come.
+
+    Without eligible impressions, a sub-campaign that loses every auction has no row. One can
+    fall silent at the same bid, and several after a small cut, but not a dozen at once.
+    """
+    subs, traffic = portfolio.subs, portfolio.traffic
+    last_period = np.searchsorted(portfolio.calendar.window_edges, silent_days, side="right") - 1
+    days = traffic.days * (traffic.period <= last_period[subs.campaign, None])
+    kept = ratio(subs.current_bid[:, None], traffic.bid, 1)
+    is_sighted = ~np.isnan(traffic.eligible_impressions)
+    sign = np.select([is_sighted, kept < 0.8, kept < 0.99], [1, 0, 1 / 12], 1 / 3)
+    signs = (days * sign).sum(axis=1) / np.maximum(days.sum(axis=1), STEADY_DAYS)
+    return portfolio.total(signs * _was_live(portfolio)).round(6)
+
+
+def _was_live(portfolio: Portfolio) -> Flags:
+    return portfolio.subs.is_spending & (portfolio.subs.live_days > 0)
+
+
+def _is_due(portfolio: Portfolio) -> Flags:
+    """Whether it was meant to be running on the newest day."""
+    has_started = ~(portfolio.calendar.ages(portfolio.campaigns.start_date) < 0)
+    was_live = portfolio.total(_was_live(portfolio)) > 0
+    return np.asarray(was_live & has_started & ~pace(portfolio).is_exhausted)
+
+
+def _doubted_days(portfolio: Portfolio) -> Ints:
+    """The length of a run without bookings that may be an outage's start; 0 without one."""
+    days = portfolio.days
+    bookings, clicks = bookings_and_clicks(days, portfolio.calendar.reported_shares)
+    odds = dry_surprise(bookings * days.is_sound, clicks * days.is_sound, BOOKING_DRIFT)
+    return np.asarray(is_newest(odds > DOUBT_SURPRISE).sum(axis=1))
+
+
+def _is_long_untracked(portfolio: Portfolio) -> Flags:
+    """An outage that fills most of the window shows only beside the older bookings."""
+    bookings = portfolio.bookings
+    clicks = portfolio.total(bookings.clicks)
+    count = np.minimum(portfolio.total(bookings.conversions), clicks)
+    return np.asarray(dry_surprise(count, clicks, SEASON_DRIFT, 0.5)[:, 0] > FAULT_SURPRISE)

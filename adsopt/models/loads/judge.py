@@ -1,0 +1,130 @@
+"""Put the signs together: first for each metasearch, and then for each campaign."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import BaseModel
+
+from adsopt.domain.columns import Flags, Floats, Ints
+from adsopt.domain.flaws import Flaw, Recount
+from adsopt.domain.portfolio import Campaigns, Days
+from adsopt.models.loads import copies, prices, tracking, volume
+from adsopt.models.loads.runs import has_begun
+from adsopt.models.loads.tracking import BOOKING_DRIFT, CLICK_DRIFT, FAULT_SURPRISE
+
+
+class Loads(BaseModel, frozen=True):
+    """What only the whole portfolio can show. It is stored with the market prior."""
+
+    bad_ages: dict[str, dict[Flaw, list[int]]] = {}  # by metasearch
+    booking_levels: dict[str, list[float]] = {}  # by metasearch and age
+    click_prices: dict[str, float] = {}  # by currency
+
+    def has(self, flaw: Flaw, campaigns: Campaigns, days: int) -> Flags:
+        flags = np.zeros((len(campaigns), days), bool)
+        for metasearch, ages in self.bad_ages.items():
+            flags[campaigns.metasearch == metasearch] = np.isin(range(days), ages.get(flaw, []))
+        return flags
+
+    def levels(self, campaigns: Campaigns, days: int) -> Floats:
+        levels = np.ones((len(campaigns), days))
+        for metasearch, by_age in self.booking_levels.items():
+            levels[campaigns.metasearch == metasearch] = by_age
+        return levels
+
+
+@dataclass(frozen=True)
+class Overstatement:
+    """By how many times each day's figures are too high; 1 on a sound day."""
+
+    copies: Floats
+    cost: Floats  # besides the copies
+
+
+def judge_loads(campaigns: Campaigns, days: Days, stops: Flags, reported: Floats) -> Loads:
+    """`reported` is the share of each age's bookings that should be known by now."""
+    bad_ages, levels = {}, {}
+    for metasearch in np.unique(campaigns.metasearch):
+        own = campaigns.metasearch == metasearch
+        site = days.take(own)
+        bad_ages[metasearch] = {
+            flaw: np.flatnonzero(flags).tolist()
+            for flaw, flags in _metasearch_flaws(site, stops[own], reported).items()
+        }
+        levels[metasearch] = tracking.booking_levels(
+            *tracking.bookings_and_clicks(site, reported)
+        ).tolist()
+    usual = prices.usual_prices(campaigns, days)
+    return Loads(bad_ages=bad_ages, booking_levels=levels, click_prices=usual)
+
+
+def _metasearch_flaws(days: Days, stops: Flags, reported: Floats) -> dict[Flaw, Flags]:
+    is_doubled = copies.doubled_days(days)
+    counts = volume.Volume.of(days, np.where(is_doubled, 2.0, 1.0))
+    is_short, is_stump = volume.short_days(counts, stops)
+    return {
+        Flaw.MISSED: volume.missed_days(counts, stops),
+        Flaw.PARTIAL: volume.partial_days(counts, stops) | is_stump,
+        Flaw.SHORT: is_short,
+        Flaw.DOUBLED: is_doubled,
+        Flaw.MISPRICED: prices.mispriced_days(days),
+        Flaw.CLICKLESS: tracking.dry_days(*tracking.clicks_and_impressions(days), CLICK_DRIFT),
+        Flaw.UNTRACKED: tracking.dry_days(
+            *tracking.bookings_and_clicks(days, reported), BOOKING_DRIFT
+        ),
+    }
+
+
+def overstatement(
+    campaigns: Campaigns, days: Days, loads: Loads, recount: Recount
+) -> Overstatement:
+    is_doubled, is_mispriced = (
+        loads.has(flaw, campaigns, days.rows.shape[1]) for flaw in (Flaw.DOUBLED, Flaw.MISPRICED)
+    )
+    peers = np.array([loads.click_prices.get(name, np.nan) for name in campaigns.currency])
+    return Overstatement(
+        copies.count_copies(days, recount.distinct_impressions, is_doubled),
+        prices.cost_factors(campaigns, days, recount.price_per_bid, peers, is_mispriced),
+    )
+
+
+def judge_days(
+    campaigns: Campaigns, days: Days, loads: Loads, recount: Recount, reported: Floats
+) -> Ints:
+    """Each day's Flaw: the first that applies."""
+
+    def shared(flaw: Flaw) -> Flags:
+        return loads.has(flaw, campaigns, len(reported))
+
+    excess, stops = overstatement(campaigns, days, loads, recount), recount.stops
+    counts = volume.Volume.of(days, excess.copies)
+    has_rows = days.rows > 0
+    is_plainly_whole = (counts.rows >= 0.95 * counts.usual_rows) & (counts.usual_rows >= 8)
+    is_plainly_whole &= counts.traffic > counts.usual_traffic / 2
+    is_partial = shared(Flaw.PARTIAL) & ~is_plainly_whole
+    is_absent = ~has_rows & ~counts.is_stopped(stops)
+    bookings, clicks = (
+        part / excess.copies for part in tracking.bookings_and_clicks(days, reported)
+    )
+    levels = loads.levels(campaigns, len(reported))
+    is_untracked = tracking.dry_surprise(bookings, clicks, BOOKING_DRIFT, levels) > FAULT_SURPRISE
+    is_untracked |= tracking.shares_drought(bookings, clicks, shared(Flaw.UNTRACKED))
+    is_clickless = _is_clickless(days, shared(Flaw.CLICKLESS))
+    signs = {
+        Flaw.MISSED: is_absent & (shared(Flaw.MISSED) | is_partial),
+        Flaw.SILENT: counts.is_silent(stops),
+        Flaw.DOUBLED: excess.copies > 1,
+        Flaw.MISPRICED: excess.cost != 1,
+        Flaw.CLICKLESS: has_rows & is_clickless,
+        Flaw.PARTIAL: has_rows & (is_partial | counts.is_partial(stops)),
+        Flaw.UNTRACKED: is_untracked & (has_rows | shared(Flaw.UNTRACKED)),
+        Flaw.SHORT: shared(Flaw.SHORT),
+    }
+    return np.select(list(signs.values()), list(signs), Flaw.NONE) * has_begun(days.rows)
+
+
+def _is_clickless(days: Days, is_dry_load: Flags) -> Flags:
+    counts = tracking.clicks_and_impressions(days)
+    # A lower bid also lowers the click rate, so even a quarter of it is no fault.
+    own = tracking.dry_surprise(*counts, CLICK_DRIFT, 0.25) > FAULT_SURPRISE
+    return own | tracking.shares_drought(*counts, is_dry_load)

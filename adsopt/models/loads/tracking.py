@@ -1,0 +1,69 @@
+"""Bookings that vanish while clicks go on, and clicks that vanish while impressions do.
+
+A rate that merely halves is news about the market, and must never pass for an outage.
+"""
+
+import numpy as np
+
+from adsopt.domain.columns import Flags, Floats, ratio
+from adsopt.domain.portfolio import Days
+from adsopt.models.loads.runs import drought, medians, run_totals, surprise
+
+FAULT_SURPRISE, DOUBT_SURPRISE, LOAD_SURPRISE = 18, 10, 11
+BOOKING_DRIFT, CLICK_DRIFT, SEASON_DRIFT = 0.15, 0.25, 0.3
+DRY_SHARE = 0.1  # of what a day should bring; a few bookings trickle through most outages
+LOWEST_LEVEL = 0.5
+
+
+def bookings_and_clicks(days: Days, reported: Floats) -> tuple[Floats, Floats]:
+    """Bookings, and the clicks whose bookings should be known by now."""
+    clicks = _without_bursts(days.clicks)
+    return np.minimum(days.conversions, clicks + 1), clicks * reported
+
+
+def clicks_and_impressions(days: Days) -> tuple[Floats, Floats]:
+    return _without_bursts(days.clicks), _without_bursts(days.impressions)
+
+
+def _without_bursts(counts: Floats) -> Floats:
+    """A robot's burst brings nothing, and is no sign of an outage."""
+    return np.fmin(counts, 3 * medians(np.where(counts > 0, counts, np.nan))[:, None] + 5)
+
+
+def dry_surprise(events: Floats, trials: Floats, drift: float, level: Floats | float = 1) -> Floats:
+    """On each day of a run with next to no events, how surprising that whole run is.
+
+    `level` scales what the run's days should have brought.
+    """
+    rate = ratio(events.sum(axis=1, keepdims=True), trials.sum(axis=1, keepdims=True))
+    is_dry = events <= DRY_SHARE * rate * trials
+    expected, spread = drought(events, trials, is_dry, drift)
+    expected *= ratio(run_totals(is_dry, trials * level), run_totals(is_dry, trials))
+    return surprise(run_totals(is_dry, events), expected, spread) * is_dry
+
+
+def dry_days(events: Floats, trials: Floats, drift: float) -> Flags:
+    """By age, for one metasearch: next to no events, even for a rate that has halved."""
+    seen, due = events.sum(axis=0), _due(events, trials).sum(axis=0)
+    return np.asarray(dry_surprise(seen[None], due[None], drift, 0.5)[0] > LOAD_SURPRISE)
+
+
+def booking_levels(bookings: Floats, clicks: Floats) -> Floats:
+    """By age, for one metasearch: how far bookings have fallen among hotels that still track."""
+    tracks = dry_surprise(bookings, clicks, BOOKING_DRIFT) < DOUBT_SURPRISE
+    seen, due = (
+        np.convolve((part * tracks).sum(axis=0), np.ones(3), "same")
+        for part in (bookings, _due(bookings * tracks, clicks * tracks))
+    )
+    return np.clip((seen + 5) / (due + 5), LOWEST_LEVEL, 1).round(3)
+
+
+def shares_drought(events: Floats, trials: Floats, is_dry_load: Flags) -> Flags:
+    """The days of a metasearch's drought, for each campaign that was not plainly spared."""
+    due = run_totals(is_dry_load, _due(events, trials))
+    return is_dry_load & (run_totals(is_dry_load, events) <= 2 * DRY_SHARE * due)
+
+
+def _due(events: Floats, trials: Floats) -> Floats:
+    """Each day's events at its campaign's own rate, so that a change of mix explains nothing."""
+    return trials * ratio(events.sum(axis=1, keepdims=True), trials.sum(axis=1, keepdims=True))

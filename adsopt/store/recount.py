@@ -1,0 +1,107 @@
+"""Second looks, for the few campaigns and days whose totals raise a suspicion."""
+
+import numpy as np
+import pandas as pd
+import sqlalchemy as sa
+
+from adsopt.domain.calendar import Calendar
+from adsopt.domain.columns import Flags, Floats, ratio
+from adsopt.domain.names import CAMPAIGN, InputTable
+from adsopt.domain.portfolio import Campaigns
+from adsopt.store.cleaning import LARGEST, Expression, during, is_clean, observed_bid
+from adsopt.store.observations import in_window, sums
+from adsopt.store.snapshot import Snapshot
+from adsopt.store.tables.bids import campaign_plans
+
+DAYS_A_QUERY = 100  # SQLite refuses a condition of over 1,000 terms
+SWITCHES: dict[InputTable, str] = {"metasearches_countries": "is_open", "bids": "bid"}
+
+
+def read_stops(snapshot: Snapshot, campaigns: Campaigns, calendar: Calendar) -> Flags:
+    """[campaign, age]: a country was closed, a bid switched off or a pause advised."""
+    hotels, plans = set(campaigns.hotel_id), campaign_plans.c
+    paused = sa.select(plans.hotel_id, plans.as_of.label("date"), plans.metasearch).where(
+        plans.as_of.between(calendar.first_day, calendar.last_day), plans.status == "pause"
+    )
+    found = [snapshot.frame(paused, dates=["date"])]
+    for table, switch in SWITCHES.items():
+        found.append(_switched_off(snapshot, table, switch, hotels, calendar))
+    return by_day(pd.concat(found).assign(stops=1.0), "stops", campaigns, calendar) > 0
+
+
+def _switched_off(
+    snapshot: Snapshot, table: InputTable, switch: str, hotels: set[str], calendar: Calendar
+) -> pd.DataFrame:
+    """Zeros that follow something else. A platform may repeat every switch every day."""
+    rows, earlier = snapshot.rows(table, hotels), snapshot.rows(table)
+    key = [name for name in rows.c.keys() if name not in ("date", switch)]  # noqa: SIM118
+    before = (
+        sa.select(earlier.c[switch])
+        .where(*(earlier.c[name] == rows.c[name] for name in key), earlier.c.date < rows.c.date)
+        .order_by(earlier.c.date.desc())
+        .limit(1)
+        .scalar_subquery()
+    )
+    is_new_zero = sa.and_(rows.c[switch] == 0, sa.func.coalesce(before, 1) != 0)
+    query = sa.select(*_day_key(rows)).where(in_window(rows, calendar), is_new_zero)
+    return snapshot.frame(query.distinct(), dates=["date"])
+
+
+def read_distinct_impressions(
+    snapshot: Snapshot, campaigns: Campaigns, calendar: Calendar, asked: Flags
+) -> Floats:
+    """[campaign, age]: impressions with identical rows counted once; NaN where not asked."""
+    totals, ages = np.zeros(asked.shape), np.flatnonzero(asked.any(axis=0))
+    rows = snapshot.rows("observations")
+    for start in range(0, len(ages), DAYS_A_QUERY):
+        days = (
+            rows.c.hotel_id.in_(snapshot.spellings("observations", campaigns.hotel_id[asked[:, a]]))
+            & during(rows.c.date, calendar.day(a), calendar.day(a))
+            for a in ages[start : start + DAYS_A_QUERY]
+        )
+        is_wanted = sa.or_(*days) & (rows.c.impressions > 0) & is_clean(rows, rows.c.bid_device)
+        # A second download of a day may have found more bookings.
+        same = (column for column in rows.c if not column.name.startswith("conversion"))
+        once = sa.select(*same).where(is_wanted).distinct().subquery()
+        query = sa.select(*_day_key(once), *sums(once, ["impressions"])).group_by(*_day_key(once))
+        totals += by_day(snapshot.frame(query, dates=["date"]), "impressions", campaigns, calendar)
+    return np.where(asked, totals, np.nan)
+
+
+def read_prices_per_bid(
+    snapshot: Snapshot, campaigns: Campaigns, calendar: Calendar, asked: Flags
+) -> Floats:
+    """[campaign, age]: cost over clicks times bid; NaN where unknown, or not asked."""
+    if not asked.any():
+        return np.full((len(campaigns), calendar.window_days), np.nan)
+    rows = snapshot.rows("observations", set(campaigns.hotel_id[asked]))
+    bid = observed_bid(snapshot, rows)
+    offered = sa.func.sum(rows.c.clicks * bid).label("offered")
+    query = sa.select(*_day_key(rows), offered, *sums(rows, ["cost"])).group_by(*_day_key(rows))
+    is_priced = (rows.c.clicks > 0) & is_clean(rows, bid) & bid.between(0, LARGEST)
+    found = snapshot.frame(query.where(in_window(rows, calendar), is_priced), dates=["date"])
+    cost, offers = (by_day(found, name, campaigns, calendar) for name in ("cost", "offered"))
+    return np.where(asked[:, None] & (cost > 0), ratio(cost, offers, np.nan), np.nan)
+
+
+def read_bills(snapshot: Snapshot, campaigns: Campaigns, calendar: Calendar) -> pd.DataFrame:
+    """Cost by campaign and date, up to the last day. Even a row too odd to learn from counts."""
+    rows = snapshot.rows("observations", set(campaigns.hotel_id))
+    query = sa.select(*_day_key(rows), *sums(rows, ["cost"])).group_by(*_day_key(rows))
+    billed = query.where(in_window(rows, calendar), rows.c.cost.between(0, LARGEST))
+    return snapshot.frame(billed, dates=["date"])
+
+
+def by_day(found: pd.DataFrame, name: str, campaigns: Campaigns, calendar: Calendar) -> Floats:
+    """Sum a column of rows that have a campaign and a date into [campaign, age]."""
+    index = pd.MultiIndex.from_arrays([campaigns.hotel_id, campaigns.metasearch])
+    campaign = index.get_indexer(pd.MultiIndex.from_frame(found[CAMPAIGN]))
+    age = calendar.ages(found.date.to_numpy("datetime64[s]"))
+    kept = (campaign >= 0) & (age >= 0) & (age < calendar.window_days)
+    table = np.zeros((len(campaigns), calendar.window_days))
+    np.add.at(table, (campaign[kept], age[kept].astype(int)), found[name].to_numpy(float)[kept])
+    return table.round(6)
+
+
+def _day_key(rows: sa.FromClause) -> list[Expression]:
+    return [rows.c.hotel_id, rows.c.date, rows.c.metasearch]

@@ -1,0 +1,199 @@
+"""Each kind of bad load, through the command line."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.agency import AS_OF, day, portfolio
+
+HOTELS = ["0001", "0002", "0003"]
+
+
+def doubled(rows, hit):
+    return pd.concat([rows, rows[hit]])
+
+
+def removed(rows, hit):
+    return rows[~hit]
+
+
+def halved(rows, hit):
+    return rows[~(hit & (rows.groupby(["hotel_id", "date"]).cumcount() % 2 == 0))]
+
+
+def cost_times(factor):
+    return lambda rows, hit: rows.assign(cost=rows.cost * np.where(hit, factor, 1))
+
+
+def untracked(rows, hit):
+    return rows.assign(
+        conversions=rows.conversions * ~hit, conversion_value=rows.conversion_value * ~hit
+    )
+
+
+def cut_short(rows, hit):
+    counts = ["eligible_impressions", "impressions", "clicks", "cost"]
+    return rows.assign(**{name: rows[name].mask(hit, np.ceil(rows[name] / 2)) for name in counts})
+
+
+def spoiled(spoil, days_before, hotels=HOTELS, count=3, **options):
+    tables = portfolio(count, **options)
+    rows = tables["observations"]
+    hit = rows.date.isin([day(ago) for ago in days_before]) & rows.hotel_id.isin(hotels)
+    return tables | {"observations": spoil(rows, hit)}
+
+
+def bad_days(agency):
+    counts = json.loads(agency.read("runs").counts.iloc[-1])["bad_days"]
+    return {flaw: count for flaw, count in counts.items() if count}
+
+
+def held_hotels(agency):
+    plans = agency.plans()
+    return sorted(plans[plans.status == "bad data"].index.get_level_values("hotel_id"))
+
+
+FAULTS = {
+    "missed": (removed, 1, "No usable observations"),
+    "stale": (removed, 20, "No usable observations"),
+    "half the rows": (halved, 2, "Far fewer rows"),
+    "doubled": (doubled, 1, "more than once"),
+    "doubled for weeks": (doubled, 40, "more than once"),
+    "cents": (cost_times(100), 2, "cents or micros"),
+    "cents for weeks": (cost_times(100), 45, "cents or micros"),
+    "cents throughout": (cost_times(100), 70, "cents or micros"),
+    "micros throughout": (cost_times(1e6), 70, "cents or micros"),
+    "divided by 100": (cost_times(0.01), 3, "cents or micros"),
+    "untracked": (untracked, 10, "bookings are missing"),
+    "untracked all window": (untracked, 60, "bookings are missing"),
+}
+
+
+@pytest.mark.parametrize("hotels", [["0002"], HOTELS], ids=["one hotel", "all"])
+@pytest.mark.parametrize("fault", FAULTS)
+def test_bad_newest_days_hold_what_they_touch(sqlite_agency, fault, hotels):
+    spoil, days, words = FAULTS[fault]
+    sqlite_agency.load(spoiled(spoil, range(2, 2 + days), hotels, days=100))
+    bids = sqlite_agency.suggest(expect=3)
+    assert held_hotels(sqlite_agency) == hotels
+    assert (bids.suggested_bid == bids.current_bid)[hotels].all()
+    assert bids.reason[hotels].str.contains(words).all()
+
+
+def test_second_looks_work_on_each_database(agency):
+    tables = portfolio(hotels=4)
+    rows = tables["observations"]
+    newest = rows.date == day(2)
+    rows = cost_times(100)(rows, newest & (rows.hotel_id == "0002"))
+    rows = doubled(rows, newest & (rows.hotel_id == "0001"))
+    agency.load(tables | {"observations": rows[(rows.date < day(5)) | (rows.hotel_id < "0003")]})
+    agency.sql(
+        f"INSERT INTO metasearches_countries SELECT hotel_id, metasearch, user_country, "
+        f"'{day(5)}', 0 FROM metasearches_countries WHERE hotel_id = '0004'"
+    )
+    agency.suggest(expect=3)
+    assert held_hotels(agency) == HOTELS
+    assert agency.plans().status["0004", "google"] == "idle"
+
+
+@pytest.mark.parametrize(
+    ("spoil", "days", "flaw"),
+    [
+        (removed, [5], "missed load"),
+        (halved, [5], "partial load"),
+        (cut_short, [5], "day cut short"),
+        (cut_short, [2], "day cut short"),
+        (doubled, [5, 6], "doubled load"),
+        (cost_times(1e6), [5, 6], "wrong unit of cost"),
+        (untracked, range(5, 15), "tracking outage"),
+    ],
+)
+def test_older_bad_days_are_dropped_and_counted(sqlite_agency, spoil, days, flaw):
+    sqlite_agency.load(spoiled(spoil, days))
+    summary = sqlite_agency.run("suggest-bids", "--as-of", AS_OF).stdout
+    bids = sqlite_agency.dated("bid_suggestions")
+    assert f"{3 * len(days)} for a {flaw}" in summary
+    assert bad_days(sqlite_agency) == {flaw: 3 * len(days)}
+
+    sqlite_agency.sql(f"DELETE FROM observations WHERE date IN {(*map(day, days), '')}")
+    if 2 not in days:
+        without = sqlite_agency.suggest()
+        assert list(without.suggested_bid) == list(bids.suggested_bid)
+
+
+@pytest.mark.parametrize("strategy", ["gcb-safe", "gcb", "adcomb"])
+def test_every_strategy_holds_and_limits_still_rule(sqlite_agency, strategy):
+    tables = spoiled(cost_times(100), [2], countries=["IT"], hotels=["0001"])
+    key = {"hotel_id": "0001", "metasearch": "google", "user_country": "IT"}
+    sqlite_agency.load({name: rows[rows.hotel_id == "0001"] for name, rows in tables.items()})
+    sqlite_agency.insert("bid_limits", [key | {"device": "mobile", "min_bid": 0.1, "max_bid": 0.5}])
+    sqlite_agency.insert("bids", [key | {"device": "tablet", "date": day(0), "bid": 0}])
+    bids = sqlite_agency.suggest("--strategy", strategy, "--publish", expect=3)
+    assert list(bids.suggested_bid) == [1.2, 0.5, 0]
+
+
+def test_one_hotel_is_judged_as_in_the_full_run(sqlite_agency):
+    many = [f"{number:04}" for number in range(1, 41)]
+    thin = spoiled(untracked, range(2, 20), many, countries=["IT"], searches=40, count=40)
+    sqlite_agency.load(thin)
+    sqlite_agency.suggest(expect=3)
+    assert held_hotels(sqlite_agency) == many
+    sqlite_agency.run("suggest-bids", "--as-of", AS_OF, "--hotel", "0007", expect=3)
+
+
+@pytest.mark.parametrize("spoil", [doubled, cost_times(100), cost_times(1e6)])
+def test_a_bad_day_is_not_billed_against_budgets(sqlite_agency, spoil):
+    limits = {"days": 100, "total_budget": 9000, "monthly_budget": 2500, "end_date": day(-40)}
+    sqlite_agency.load(portfolio(**limits)).suggest()
+    true = sqlite_agency.plans().budget
+    sqlite_agency.sql("DELETE FROM observations")
+    rows = spoiled(spoil, [6, 7, 8, 9, 80, 81, 82, 83], **limits)["observations"]
+    sqlite_agency.load({"observations": rows}).suggest()
+    assert list(sqlite_agency.plans().budget) == pytest.approx(list(true), rel=0.03)
+    assert (true.between(10, 200)).all()
+
+
+def test_a_recorded_closure_or_pause_is_no_fault(sqlite_agency):
+    tables = portfolio(countries=["IT", "DE", "FR", "US"])
+    rows = tables["observations"]
+
+    def is_stopped(table):
+        closes = (table.hotel_id == "0001") & (table.user_country != "IT")
+        return closes | (table.hotel_id == "0002")
+
+    joins = (rows.hotel_id == "0003") & (rows.user_country != "IT") & (rows.date < day(4))
+    rows = rows[~(is_stopped(rows) & (rows.date >= day(6))) & ~joins]
+    sqlite_agency.load(tables | {"observations": rows})
+    countries, bids = tables["metasearches_countries"], tables["bids"].query("date > '2026'")
+    closed = countries[is_stopped(countries) & (countries.hotel_id == "0001")]
+    sqlite_agency.insert("metasearches_countries", closed.assign(date=day(6), is_open=0))
+    paused = bids[bids.hotel_id == "0002"]
+    sqlite_agency.insert(
+        "bids", pd.concat([paused.assign(date=day(6), bid=0), paused.assign(date=day(1))])
+    )
+    sqlite_agency.suggest()
+    assert bad_days(sqlite_agency) == {}
+
+
+def test_a_bid_that_explains_the_price_is_no_fault(sqlite_agency):
+    tables = spoiled(cost_times(1 / 30), [2, 3], ["0001"])
+    rows = tables["observations"]
+    rows.loc[(rows.hotel_id == "0001") & (rows.date >= day(3)), "bid_device"] /= 30
+    sqlite_agency.load(tables).suggest()
+    assert bad_days(sqlite_agency) == {}
+
+
+def test_a_doubt_about_tracking_holds_without_a_fault(sqlite_agency):
+    sqlite_agency.load(spoiled(untracked, range(2, 6), ["0001"], searches=450))
+    bids = sqlite_agency.suggest().loc["0001"]
+    assert sqlite_agency.plans().status["0001", "google"] == "hold"
+    assert (bids.suggested_bid == bids.current_bid).all()
+
+
+def test_a_campaign_that_was_told_to_pause_may_be_silent(sqlite_agency):
+    sqlite_agency.load(spoiled(removed, [2, 3], ["0001"]))
+    sqlite_agency.sql("UPDATE constraints SET monthly_budget = 100 WHERE hotel_id = '0001'")
+    sqlite_agency.suggest()
+    assert sqlite_agency.plans().status["0001", "google"] == "pause"
