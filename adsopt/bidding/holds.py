@@ -8,7 +8,7 @@ from adsopt.bidding.pacing import pace
 from adsopt.domain.calendar import Calendar
 from adsopt.domain.columns import Columns, Flags, Floats, Ints, Texts, ratio
 from adsopt.domain.flaws import Flaw
-from adsopt.domain.portfolio import Portfolio
+from adsopt.domain.portfolio import CLEANING_RULES, Portfolio
 from adsopt.models.loads.runs import is_newest
 from adsopt.models.loads.tracking import (
     BOOKING_DRIFT,
@@ -19,6 +19,7 @@ from adsopt.models.loads.tracking import (
     dry_surprise,
 )
 
+MANY_DROPPED_ROWS = 30
 STEADY_DAYS = 2  # with rows, for a sub-campaign to count in full
 
 
@@ -37,6 +38,7 @@ def find_holds(portfolio: Portfolio) -> Holds:
     is_empty = np.isin(newest, [Flaw.MISSED, Flaw.SILENT])
     is_bad = ~np.isin(newest, [Flaw.NONE, Flaw.SHORT]) & (~is_empty | _is_due(portfolio))
     is_lost, dry_days = _is_long_untracked(portfolio), _doubted_days(portfolio)
+    is_spoilt = _is_spoilt(portfolio)
     reason = np.full(len(newest), "", object)
     for row in np.flatnonzero(dry_days):
         reason[row] = (
@@ -45,10 +47,14 @@ def find_holds(portfolio: Portfolio) -> Holds:
             "not beyond chance. Check its booking tracking."
         )
     reason[is_lost] = f"Bids are held. {Flaw.UNTRACKED.symptom} for weeks. {Flaw.UNTRACKED.fix}"
+    reason[is_spoilt] = (
+        "Bids are held. Every row with clicks breaks a cleaning rule; adsopt check says which. "
+        "Load the observations again, with their cost."
+    )
     for row in np.flatnonzero(is_bad):
         flaw, when = Flaw(newest[row]), days_text(calendar, 0, run_days[row] - 1)
         reason[row] = f"Bids are held. {flaw.symptom} {when}. {flaw.fix}"
-    return Holds(reason, is_bad | is_lost)
+    return Holds(reason, is_bad | is_lost | is_spoilt)
 
 
 def days_text(calendar: Calendar, newest_age: int, oldest_age: int) -> str:
@@ -89,6 +95,13 @@ def _is_due(portfolio: Portfolio) -> Flags:
     has_started = ~(portfolio.calendar.ages(portfolio.campaigns.start_date) < 0)
     was_live = portfolio.total(_was_live(portfolio)) > 0
     return np.asarray(was_live & has_started & ~pace(portfolio).is_exhausted)
+
+
+def _is_spoilt(portfolio: Portfolio) -> Flags:
+    """Cleaning left no click, so what remains would pass for a campaign that nobody wants."""
+    costless = [CLEANING_RULES.index("clicks without cost"), 0]  # 0: a missing number
+    is_many = portfolio.dropped_rows[:, costless].sum(axis=1) >= MANY_DROPPED_ROWS
+    return np.asarray(is_many & (portfolio.days.clicks.sum(axis=1) == 0))
 
 
 def _doubted_days(portfolio: Portfolio) -> Ints:

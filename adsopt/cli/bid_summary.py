@@ -64,7 +64,10 @@ def _print_largest_changes(bids: pd.DataFrame, plans: pd.DataFrame) -> None:
 
 
 def _print_attention(plans: pd.DataFrame) -> None:
-    urgent = plans[plans.status.isin(["skipped", "bad data", "pause"])]
+    is_stopped = plans.status.isin(["skipped", "bad data", "pause"])
+    urgent = pd.concat(
+        [plans[is_stopped], plans[~is_stopped & (plans.expected_cost > plans.budget)]]
+    )
     rows = [
         [f"{plan['hotel_id']} {plan['metasearch']}", plan["reason"]]
         for plan in urgent.head(SHOWN).to_dict("records")

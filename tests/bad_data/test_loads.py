@@ -1,6 +1,6 @@
 """Each kind of bad load, through the command line."""
 
-import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -46,8 +46,9 @@ def spoiled(spoil, days_before, hotels=HOTELS, count=3, **options):
 
 
 def bad_days(agency):
-    counts = json.loads(agency.read("runs").counts.iloc[-1])["bad_days"]
-    return {flaw: count for flaw, count in counts.items() if count}
+    """The summary's line about them."""
+    summary = agency.run("suggest-bids", "--as-of", AS_OF).stdout
+    return "".join(re.findall("Campaign-days left out: (.*)", summary))
 
 
 def held_hotels(agency):
@@ -112,10 +113,8 @@ def test_second_looks_work_on_each_database(agency):
 )
 def test_older_bad_days_are_dropped_and_counted(sqlite_agency, spoil, days, flaw):
     sqlite_agency.load(spoiled(spoil, days))
-    summary = sqlite_agency.run("suggest-bids", "--as-of", AS_OF).stdout
+    assert bad_days(sqlite_agency) == f"{3 * len(days)} for a {flaw}"
     bids = sqlite_agency.dated("bid_suggestions")
-    assert f"{3 * len(days)} for a {flaw}" in summary
-    assert bad_days(sqlite_agency) == {flaw: 3 * len(days)}
 
     sqlite_agency.sql(f"DELETE FROM observations WHERE date IN {(*map(day, days), '')}")
     if 2 not in days:
@@ -173,16 +172,15 @@ def test_a_recorded_closure_or_pause_is_no_fault(sqlite_agency):
     sqlite_agency.insert(
         "bids", pd.concat([paused.assign(date=day(6), bid=0), paused.assign(date=day(1))])
     )
-    sqlite_agency.suggest()
-    assert bad_days(sqlite_agency) == {}
+    assert bad_days(sqlite_agency) == ""
 
 
 def test_a_bid_that_explains_the_price_is_no_fault(sqlite_agency):
     tables = spoiled(cost_times(1 / 30), [2, 3], ["0001"])
     rows = tables["observations"]
     rows.loc[(rows.hotel_id == "0001") & (rows.date >= day(3)), "bid_device"] /= 30
-    sqlite_agency.load(tables).suggest()
-    assert bad_days(sqlite_agency) == {}
+    sqlite_agency.load(tables)
+    assert bad_days(sqlite_agency) == ""
 
 
 def test_a_doubt_about_tracking_holds_without_a_fault(sqlite_agency):

@@ -120,7 +120,7 @@ def judge_days(
         Flaw.UNTRACKED: is_untracked & (has_rows | shared(Flaw.UNTRACKED)),
         Flaw.SHORT: shared(Flaw.SHORT),
     }
-    return np.select(list(signs.values()), list(signs), Flaw.NONE) * has_begun(days.rows)
+    return np.where(has_begun(days.rows), np.select(list(signs.values()), list(signs)), Flaw.NONE)
 
 
 def _is_clickless(days: Days, is_dry_load: Flags) -> Flags:

@@ -20,7 +20,9 @@ from adsopt.models.loads.runs import (
 USUAL_DAYS = 21  # so a new level is the usual one after 11
 MANY_ROWS = 10  # a metasearch's day without any of these is no accident
 SILENCE_SURPRISE = 16
-PARTIAL_SHARE, PARTIAL_SDS = 0.75, 6
+PARTIAL_SDS = 6
+PARTIAL_SHARE = 0.63  # of the rows; one device of three may fall silent by itself
+MANY_CAMPAIGNS, PARTIAL_SHARE_OF_MANY = 10, 0.8
 SHORT_SHARE, STUMP_SHARE = 0.7, 0.25
 
 
@@ -58,7 +60,7 @@ class Volume:
         length = run_totals(is_empty, is_due)
         due = length * np.nan_to_num(carried_on(lately, self.rows > 0))
         is_odd = surprise(0, due, (4 + length) ** -0.5) > SILENCE_SURPRISE
-        return is_empty & is_odd & ~self.is_stopped(stops)
+        return np.asarray(is_empty & is_odd & ~self.is_stopped(stops))
 
     def is_stopped(self, stops: Flags) -> Flags:
         """Days in a run without rows that began with a stop."""
@@ -67,7 +69,7 @@ class Volume:
         return run_totals(is_empty, is_first & (stops | _older(stops, 1))) > 0
 
     def is_partial(self, stops: Flags) -> Flags:
-        lacking = _lacks_rows(self.rows, self.expected_rows, self.rows_variance)
+        lacking = _lacks_rows(self.rows, self.expected_rows, self.rows_variance, PARTIAL_SHARE)
         return lacking & self.is_sighted & ~_is_settling(stops)
 
 
@@ -76,7 +78,7 @@ def missed_days(volume: Volume, stops: Flags) -> Flags:
     present, total = volume.rows > 0, volume.rows.sum(axis=0)
     is_void = (total == 0) & (medians(np.where(total > 0, total, np.nan)) >= MANY_ROWS)
     begun = has_begun(volume.rows)
-    habit = np.nan_to_num(days_before(present * 1.0, begun, USUAL_DAYS)).mean(axis=2)
+    habit = np.nan_to_num(days_before(present.astype(float), begun, USUAL_DAYS)).mean(axis=2)
     # Campaigns so thin that a fall in demand would silence them have no say.
     is_steady = (habit > 0.5) & (volume.usual_traffic >= 10) & begun & ~volume.is_stopped(stops)
     due, seen = (habit * is_steady).sum(axis=0), (present & is_steady).sum(axis=0)
@@ -89,9 +91,12 @@ def partial_days(volume: Volume, stops: Flags) -> Flags:
     """By age, for one metasearch: its campaigns have far fewer rows than their traffic explains."""
     counts = (volume.rows > 0) & ~_is_settling(stops)
     parts = (volume.rows, volume.expected_rows, volume.rows_variance)
-    is_lacking = _lacks_rows(*((part * counts).sum(axis=0) for part in parts))
-    has_say = ((volume.is_sighted & counts).sum(axis=0) > 0) | (counts.sum(axis=0) >= 10)
-    return is_lacking & has_say
+    rows, expected, variance = ((part * counts).sum(axis=0) for part in parts)
+    share = np.select(
+        [counts.sum(axis=0) >= MANY_CAMPAIGNS, (volume.is_sighted | ~counts).all(axis=0)],
+        [PARTIAL_SHARE_OF_MANY, PARTIAL_SHARE],
+    )
+    return _lacks_rows(rows, expected, variance, share)
 
 
 def short_days(volume: Volume, stops: Flags) -> tuple[Flags, Flags]:
@@ -106,12 +111,12 @@ def short_days(volume: Volume, stops: Flags) -> tuple[Flags, Flags]:
     dip = np.fmax(level - np.fmin(around[:-2], around[2:]), level)
     noise = np.sqrt(deviations(level) ** 2 + 1 / ((volume.usual_traffic * counts).sum(axis=0) + 1))
     is_short = dip < np.minimum(np.log(SHORT_SHARE), -PARTIAL_SDS * noise)
-    return is_short, is_short & (dip < np.log(STUMP_SHARE)) & (counts.sum(axis=0) >= 10)
+    return is_short, is_short & (dip < np.log(STUMP_SHARE)) & (counts.sum(axis=0) >= MANY_CAMPAIGNS)
 
 
-def _lacks_rows(rows: Floats, expected: Floats, variance: Floats) -> Flags:
+def _lacks_rows(rows: Floats, expected: Floats, variance: Floats, share: Floats | float) -> Flags:
     is_far = expected - rows > PARTIAL_SDS * np.sqrt(variance)
-    return (rows > 0) & (rows < PARTIAL_SHARE * expected) & is_far
+    return (rows > 0) & (rows < share * expected) & is_far
 
 
 def _is_settling(stops: Flags) -> Flags:
