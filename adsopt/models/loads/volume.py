@@ -21,9 +21,9 @@ USUAL_DAYS = 21  # so a new level is the usual one after 11
 MANY_ROWS = 10  # a metasearch's day without any of these is no accident
 SILENCE_SURPRISE = 16
 PARTIAL_SDS = 6
-PARTIAL_SHARE = 0.63  # of the rows; one device of three may fall silent by itself
+PARTIAL_SHARE = 0.63  # one device of three may fall silent by itself
 MANY_CAMPAIGNS, PARTIAL_SHARE_OF_MANY = 10, 0.8
-SHORT_SHARE, STUMP_SHARE = 0.7, 0.25
+STUMP_SHARE = 0.25  # of the traffic; no market loses so much overnight
 
 
 @dataclass(frozen=True)
@@ -110,8 +110,10 @@ def short_days(volume: Volume, stops: Flags) -> tuple[Flags, Flags]:
     around = np.pad(level, 1, constant_values=np.nan)
     dip = np.fmax(level - np.fmin(around[:-2], around[2:]), level)
     noise = np.sqrt(deviations(level) ** 2 + 1 / ((volume.usual_traffic * counts).sum(axis=0) + 1))
-    is_short = dip < np.minimum(np.log(SHORT_SHARE), -PARTIAL_SDS * noise)
-    return is_short, is_short & (dip < np.log(STUMP_SHARE)) & (counts.sum(axis=0) >= MANY_CAMPAIGNS)
+    has_many = counts.sum(axis=0) >= MANY_CAMPAIGNS
+    share = np.where(has_many, PARTIAL_SHARE_OF_MANY, PARTIAL_SHARE)
+    is_short = dip < np.minimum(np.log(share), -PARTIAL_SDS * noise)
+    return is_short, is_short & (dip < np.log(STUMP_SHARE)) & has_many
 
 
 def _lacks_rows(rows: Floats, expected: Floats, variance: Floats, share: Floats | float) -> Flags:

@@ -1,0 +1,41 @@
+from datetime import date
+from typing import TYPE_CHECKING
+
+import click
+
+from adsopt.cli.options import as_of_option, format_option, hotel_option, with_database
+
+if TYPE_CHECKING:
+    from adsopt.store.database import Database
+
+
+@click.command("check")
+@as_of_option
+@hotel_option
+@format_option
+@with_database
+def command(database: "Database", as_of: date, hotels: tuple[str, ...], output_format: str) -> None:
+    """Say whether the database is ready for a night.
+
+    It finds bad loads, stopped tracking, rows lost to cleaning, unknown names, missing bids and
+    impossible limits, and says how to fix each. It exits 3 if the night would leave something out
+    or hold it for a fault. It writes nothing.
+    """
+    import pandas as pd
+
+    from adsopt.cli.check_summary import print_findings
+    from adsopt.cli.logs import progress
+    from adsopt.cli.output import finish, print_rows
+    from adsopt.domain.money import counted
+    from adsopt.jobs.check import check
+    from adsopt.jobs.check.findings import Finding
+    from adsopt.jobs.request import Request
+
+    with progress() as report:
+        findings = check(database, Request(as_of, hotels), report)
+    if output_format == "table":
+        print_findings(findings, as_of)
+    else:
+        print_rows(pd.DataFrame(findings, columns=Finding._fields), output_format)
+    if faults := sum(finding.level == "fault" for finding in findings):
+        finish([f"Not ready for {as_of}: adsopt check found {counted(faults, 'fault')}."])

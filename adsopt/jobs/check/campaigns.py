@@ -1,0 +1,149 @@
+"""Findings in the portfolio as a night sees it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from adsopt.bidding.holds import Holds, days_text, find_holds
+from adsopt.bidding.pacing import pace
+from adsopt.bidding.sheet import BidSheet, held_sheet
+from adsopt.domain.columns import Flags, ratio
+from adsopt.domain.flaws import Flaw
+from adsopt.domain.money import amount, counted
+from adsopt.domain.names import CAMPAIGN, OTHER_DEVICE
+from adsopt.domain.portfolio import CLEANING_RULES, Portfolio
+from adsopt.jobs.check.findings import Finding, Level, some
+from adsopt.jobs.planning import plan_campaigns
+from adsopt.models.loads.runs import medians
+
+ROUTINE_SHARE = 0.05  # of a campaign's rows, for one cleaning rule
+ENORMOUS = 20  # times the worth of the campaign's usual booking
+
+CLEANING_FIXES = (
+    "Give every row its impressions, clicks, cost and conversions, as numbers of 0 or more.",
+    "Check that the two columns are not swapped.",
+    "Check that clicks and cost come from the same report.",
+    "Check that the cost is loaded with the clicks.",
+    "Record the real bid for those days in bids or bid_device.",
+)
+
+Found = Iterator[tuple[int, Level, str, str]]  # the campaign's row, the level, topic and message
+
+
+def campaign_findings(portfolio: Portfolio) -> list[Finding]:
+    campaigns = portfolio.campaigns
+    checks = (_bad_days, _cleaned_rows, _budgets, _subcampaigns, _enormous_bookings)
+    return list(_tonights_troubles(portfolio)) + [
+        Finding(level, topic, campaigns.hotel_id[row], campaigns.metasearch[row], message)
+        for find in checks
+        for row, level, topic, message in find(portfolio)
+    ]
+
+
+def _tonights_troubles(portfolio: Portfolio) -> Iterator[Finding]:
+    """Play the night with a strategy that moves nothing, so that the two cannot disagree."""
+
+    def stand_still(sound: Portfolio) -> BidSheet:
+        count = len(sound.campaigns)
+        return held_sheet(sound, Holds(np.full(count, "", object), np.zeros(count, bool)))
+
+    sheet = BidSheet.joined(list(plan_campaigns(portfolio, stand_still)))
+    held = set(find_holds(portfolio).reason)
+    for hotel, metasearch, message in sheet.faults.to_numpy():
+        yield Finding(
+            "fault", "held" if message in held else "left out", hotel, metasearch, message
+        )
+    for hotel, metasearch, status, why in sheet.plans[[*CAMPAIGN, "status", "reason"]].to_numpy():
+        if status == "idle":
+            yield Finding("note", "idle", hotel, metasearch, why)
+        elif status == "hold" and why:
+            yield Finding("warning", "held", hotel, metasearch, why)
+
+
+def _bad_days(portfolio: Portfolio) -> Found:
+    """Those that are over. One that goes on is the reason of a hold."""
+    for row in np.flatnonzero(portfolio.flaws.any(axis=1)):
+        flaws = portfolio.flaws[row]
+        for ages in np.split(np.arange(len(flaws)), np.flatnonzero(np.diff(flaws)) + 1):
+            flaw = Flaw(flaws[ages[0]])
+            if flaw and (ages[0] > 0 or flaw is Flaw.SHORT):
+                when = days_text(portfolio.calendar, ages[0], ages[-1])
+                message = f"{flaw.symptom} {when}, so the night leaves that out. {flaw.fix}"
+                yield int(row), "warning", flaw.label, message
+    is_empty = (portfolio.days.rows.sum(axis=1) + portfolio.dropped_rows.sum(axis=1)) == 0
+    for row in np.flatnonzero(is_empty):
+        message = (
+            f"It has no observations since {portfolio.calendar.first_day}. Unless it is new, load "
+            "them, and check that they spell its hotel_id and metasearch as the constraints do."
+        )
+        yield int(row), "warning", "no observations", message
+
+
+def _cleaned_rows(portfolio: Portfolio) -> Found:
+    dropped = portfolio.dropped_rows
+    rows = portfolio.days.rows.sum(axis=1) + dropped.sum(axis=1)
+    for row, rule in np.argwhere(dropped):
+        share = dropped[row, rule] / rows[row]
+        message = (
+            f"Cleaning drops {counted(dropped[row, rule], 'row')} ({share:.1%}) with "
+            f"{CLEANING_RULES[rule]}. {CLEANING_FIXES[rule]}"
+        )
+        yield row, "warning" if share > ROUTINE_SHARE else "note", CLEANING_RULES[rule], message
+
+
+def _budgets(portfolio: Portfolio) -> Found:
+    budgets = pace(portfolio)
+    for row in np.flatnonzero(budgets.is_exhausted & (portfolio.campaigns.fault == "")):
+        message = (
+            f"Its {budgets.source[row]}_budget leaves nothing. Raise it, or pause the campaign."
+        )
+        yield int(row), "warning", "budget", message
+
+
+def _subcampaigns(portfolio: Portfolio) -> Found:
+    subs, traffic = portfolio.subs, portfolio.traffic
+    is_unlisted = subs.is_spending & ~subs.is_open & (subs.device != OTHER_DEVICE)
+    is_bid_unknown = (np.isnan(traffic.bid) & (traffic.clicks > 0)).any(axis=1)
+    checks: list[tuple[Flags, Level, str, str]] = [
+        (
+            is_unlisted & traffic.days.any(axis=1),
+            "warning",
+            "unlisted countries",
+            "Traffic comes from {}, never listed as open, so it gets no advice. Add the rows to "
+            "metasearches_countries.",
+        ),
+        (
+            subs.is_open & is_bid_unknown & ~np.isnan(subs.current_bid),
+            "warning",
+            "missing bids",
+            "Some days in {} have no known bid, and so teach no curve. Add the earlier rows to "
+            "bids, or load bid_device.",
+        ),
+        (
+            subs.is_open
+            & ((subs.min_bid > subs.current_bid) | (subs.current_bid > subs.max_bid))
+            & (subs.current_bid > 0)
+            & (subs.min_bid <= subs.max_bid),
+            "warning",
+            "limits",
+            "Bids in {} lie outside their limits, and will go straight to the nearest. If that is "
+            "not meant, correct min_bid and max_bid.",
+        ),
+    ]
+    for is_found, level, topic, message in checks:
+        for row in np.unique(subs.campaign[is_found]):
+            countries = some(subs.user_country[is_found & (subs.campaign == row)])
+            yield int(row), level, topic, message.format(countries)
+
+
+def _enormous_bookings(portfolio: Portfolio) -> Found:
+    days, stated = portfolio.days, portfolio.campaigns.average_booking_value
+    worth = ratio(days.conversion_value, np.maximum(days.conversions, 1) * (days.conversions > 0))
+    usual = np.where(stated > 0, stated, medians(np.where(worth > 0, worth, np.nan)))
+    for row in np.flatnonzero(worth.max(axis=1) > ENORMOUS * usual):
+        age = worth[row].argmax()
+        message = (
+            f"A booking on {portfolio.calendar.day(age)} is worth {amount(worth[row, age])}, where "
+            f"{amount(usual[row])} is usual. If it is a mistake, correct its conversion_value."
+        )
+        yield int(row), "warning", "enormous booking", message

@@ -1,0 +1,109 @@
+"""Findings in rows that a night would pass over without a word."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+import pycountry
+from babel.numbers import is_currency
+
+from adsopt.domain.calendar import Calendar
+from adsopt.domain.money import counted
+from adsopt.domain.names import CAMPAIGN, DEVICES, OTHER_DEVICE, InputTable
+from adsopt.jobs.check.findings import Finding, Level, some
+from adsopt.store import audit
+from adsopt.store.audit import STAY, Hotels
+from adsopt.store.snapshot import Snapshot
+
+DATED: tuple[InputTable, ...] = ("metasearches_countries", "bids", "observations")
+SWITCHES: dict[InputTable, str] = {"metasearches_countries": "is_open", "bids": "bid"}
+MOST_CHANGES = 3  # more than these in a window are a mix of stays, and nobody's decision
+
+
+def table_findings(snapshot: Snapshot, hotels: Hotels, calendar: Calendar) -> Iterator[Finding]:
+    campaigns = audit.count_keys(snapshot, "constraints", hotels, calendar)
+    yield from _hotels(audit.read_hotel_rows(snapshot, hotels), set(campaigns.hotel_id))
+    for table in (*DATED, "bid_limits"):
+        yield from _keys(table, audit.count_keys(snapshot, table, hotels, calendar), campaigns)
+    for table in DATED:
+        odd = audit.count_odd_dates(snapshot, table, hotels, calendar.as_of)
+        is_later = odd.date > pd.Timestamp(calendar.as_of)
+        later = f"dated after {calendar.as_of}: unseen until then. If by mistake, correct the date."
+        yield from _counted(table, odd[is_later], "note", "future dates", later)
+        unreadable = "with an unreadable date: ignored. Write dates like 2026-03-01."
+        yield from _counted(table, odd[~is_later], "warning", "unreadable dates", unreadable)
+    for table, column in SWITCHES.items():
+        bad = audit.count_bad_numbers(snapshot, table, hotels, column)
+        problem = f"whose {column} is not a number of 0 or more. Correct or delete them."
+        yield from _counted(table, bad, "warning", "unreadable numbers", problem)
+    yield from _multipliers(audit.read_multipliers(snapshot, hotels, calendar))
+
+
+def _hotels(rows: pd.DataFrame, with_campaigns: set[str]) -> Iterator[Finding]:
+    rows = rows[rows.hotel_id.isin(with_campaigns)].drop_duplicates()
+    value, currency = rows.average_booking_value, rows.currency.str.upper()
+    problems = {
+        "It has no row in hotels. Add one, with its country.": with_campaigns - set(rows.hotel_id),
+        "Its rows in hotels disagree. Keep one.": rows.hotel_id[rows.hotel_id.duplicated()],
+        "Its country in hotels is not a two-letter ISO code. Correct it.": rows.hotel_id[
+            ~_is_country(rows.hotel_country)
+        ],
+        "Its currency in hotels is not an ISO code, such as EUR. Correct it.": rows.hotel_id[
+            (currency != "") & ~currency.map(is_currency).astype(bool)
+        ],
+        "Its average_booking_value is not a number above 0, and is ignored. Correct it.": (
+            rows.hotel_id[(value <= 0) | np.isinf(value)]
+        ),
+    }
+    for message, hotels in problems.items():
+        yield from (Finding("warning", "hotels", hotel, "", message) for hotel in set(hotels))
+
+
+def _keys(table: InputTable, keys: pd.DataFrame, campaigns: pd.DataFrame) -> Iterator[Finding]:
+    is_known = pd.MultiIndex.from_frame(keys[CAMPAIGN]).isin(
+        pd.MultiIndex.from_frame(campaigns[CAMPAIGN])
+    )
+    stray = "but no constraints, so it gets no advice. Add its constraints, or correct its id."
+    yield from _counted(table, keys[~is_known], "warning", "no constraints", stray)
+    keys = keys[is_known]
+    unknown = keys[~_is_country(keys.user_country)].assign(names=keys.user_country.map(repr))
+    problem = "for the unknown country {}. Use two-letter ISO codes."
+    yield from _counted(table, unknown, "warning", "unknown countries", problem)
+    if "spelling" in keys:
+        is_device = keys.spelling.str.lower().isin([*DEVICES, OTHER_DEVICE])
+        unknown = keys.assign(names=keys.spelling.map(repr))[~is_device]
+        problem = f"for the unknown device {{}}, which takes no bid. Use {', '.join(DEVICES)}."
+        yield from _counted(table, unknown, "warning", "unknown devices", problem)
+
+
+def _counted(
+    table: InputTable, found: pd.DataFrame, level: Level, topic: str, problem: str
+) -> Iterator[Finding]:
+    """One finding a campaign. `problem` may have a gap for the column `names`."""
+    for (hotel, metasearch), own in found.groupby(CAMPAIGN):
+        detail = problem.format(some(own.get("names", ())))
+        message = f"It has {counted(own['rows'].sum(), 'row')} in {table} {detail}"
+        yield Finding(level, topic, str(hotel), str(metasearch), message)
+
+
+def _is_country(codes: "pd.Series[str]") -> "pd.Series[bool]":
+    return codes.isin([country.alpha_2 for country in pycountry.countries])
+
+
+def _multipliers(days: pd.DataFrame) -> Iterator[Finding]:
+    """Curves assume that no multiplier but the device's moves (Alessandrelli §5.2.2)."""
+    days = days.dropna(subset="date").sort_values("date")
+    stay = days.groupby([*CAMPAIGN, *STAY]).ngroup()
+    before = days[["least", "most"]].groupby(stay).shift()
+    has_changed = (days.least > 1.02 * before.most) | (before.least > 1.02 * days.most)
+    is_mixed = (days.least > 1.02 * days.most).groupby(stay).transform("mean") > 0.2
+    is_steady = ~is_mixed & (has_changed.groupby(stay).transform("sum") <= MOST_CHANGES)
+    changes = days.assign(old=(before.least + before.most) / 2, new=(days.least + days.most) / 2)
+    for change in changes[has_changed & is_steady].drop_duplicates(CAMPAIGN).to_dict("records"):
+        kind = ", ".join(f"{name} {change[name]}" for name in STAY if change[name]) or "all stays"
+        message = (
+            f"The multiplier for {kind} went from {change['old']:.2f} to {change['new']:.2f} by "
+            f"{change['date']:%Y-%m-%d}, so equal bids no longer buy the same. Set it back, or "
+            "leave it alone until the older days have left the window."
+        )
+        yield Finding("warning", "multipliers", change["hotel_id"], change["metasearch"], message)
