@@ -117,4 +117,4 @@ def _is_long_untracked(portfolio: Portfolio) -> Flags:
     bookings = portfolio.bookings
     clicks = portfolio.total(bookings.clicks)
     count = np.minimum(portfolio.total(bookings.conversions), clicks)
-    return np.asarray(dry_surprise(count, clicks, SEASON_DRIFT, 0.5)[:, 0] > FAULT_SURPRISE)
+    return np.asarray(dry_surprise(count, clicks, SEASON_DRIFT, 0.7)[:, 0] > FAULT_SURPRISE)

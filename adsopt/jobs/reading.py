@@ -32,7 +32,7 @@ class FirstLook:
 
     @classmethod
     def at(cls, snapshot: Snapshot, hotels: list[str], calendar: Calendar) -> Self:
-        campaigns = read_campaigns(snapshot, hotels)
+        campaigns = read_campaigns(snapshot, hotels, calendar.as_of)
         return cls(snapshot, calendar, campaigns, read_days(snapshot, campaigns, calendar))
 
     def loads(self) -> Loads:

@@ -1,6 +1,7 @@
 """Read the active campaigns, and name what is wrong with any that cannot be planned."""
 
 from collections.abc import Collection
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,9 @@ from adsopt.domain.columns import Flags, Texts
 from adsopt.domain.money import default_bid_step
 from adsopt.domain.names import CAMPAIGN
 from adsopt.domain.portfolio import Campaigns
+from adsopt.store.audit import count_bad_numbers
 from adsopt.store.cleaning import LARGEST
+from adsopt.store.dated import open_countries
 from adsopt.store.snapshot import Snapshot, as_dates
 
 DATES = ["start_date", "end_date"]
@@ -40,11 +43,13 @@ def read_hotels(snapshot: Snapshot, hotels: Collection[str] | None = None) -> pd
     return found.sort_values(list(found.columns)).drop_duplicates("hotel_id").set_index("hotel_id")
 
 
-def read_campaigns(snapshot: Snapshot, hotels: Collection[str]) -> Campaigns:
+def read_campaigns(snapshot: Snapshot, hotels: Collection[str], as_of: date) -> Campaigns:
     """Nothing is billed yet: that needs the days to be judged."""
     limits = _active_constraints(snapshot, hotels).drop_duplicates()
     limits["fault"] = _faults(limits)
     found = limits.drop_duplicates(CAMPAIGN).join(read_hotels(snapshot, hotels), on="hotel_id")
+    unclear = found.join(_unclear_countries(snapshot, hotels, as_of), on=CAMPAIGN).unclear
+    found["fault"] = np.where((found.fault == "") & unclear.notna(), unclear, found.fault)
     found = found.fillna({"hotel_name": "", "hotel_country": "", "currency": ""})
     usual_steps = list(map(default_bid_step, found.currency, found.bid_unit))
     found = found.assign(
@@ -63,6 +68,16 @@ def _active_constraints(snapshot: Snapshot, hotels: Collection[str] | None) -> p
     found = snapshot.frame(sa.select(rows), texts=["bid_unit", "goal", *DATES])
     found = found.assign(bid_unit=found.bid_unit.str.lower(), goal=found.goal.str.lower())
     return found[found.active != 0].sort_values(CAMPAIGN)
+
+
+def _unclear_countries(snapshot: Snapshot, hotels: Collection[str], day: date) -> "pd.Series[str]":
+    """By campaign, the fault of a country that may be open or closed."""
+    doubted = count_bad_numbers(snapshot, "metasearches_countries", hotels, "is_open").hotel_id
+    countries = open_countries(snapshot, set(doubted), day)
+    unclear = countries[~(countries.is_open >= 0)].reset_index()
+    names = unclear.sort_values("user_country").groupby(CAMPAIGN).user_country.agg(", ".join)
+    fault = "In metasearches_countries, is_open is neither 1 nor 0 for {}. Correct that row."
+    return names.map(fault.format).rename("unclear")
 
 
 def _faults(limits: pd.DataFrame) -> Texts:

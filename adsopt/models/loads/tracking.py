@@ -39,6 +39,9 @@ def dry_surprise(events: Floats, trials: Floats, drift: float, level: Floats | f
     is_dry = events <= DRY_SHARE * rate * trials
     expected, spread = drought(events, trials, is_dry, drift)
     expected *= ratio(run_totals(is_dry, trials * level), run_totals(is_dry, trials))
+    # What is left of a campaign whose traffic has collapsed is another mix, with another rate.
+    pace = ratio(run_totals(is_dry, trials), run_totals(is_dry, is_dry))
+    expected *= np.clip(ratio(2 * pace, trials.mean(axis=1, keepdims=True)), 0.4, 1)
     return surprise(run_totals(is_dry, events), expected, spread) * is_dry
 
 
