@@ -12,7 +12,7 @@ from adsopt.bidding.base_bids import (
     base_bids,
     bid_spacing,
 )
-from adsopt.bidding.steps import allowed_steps, step_range
+from adsopt.bidding.steps import allowed_steps, nearest_multiple, step_range
 from adsopt.domain.columns import Columns, Flags, Floats, Texts
 from adsopt.domain.portfolio import Portfolio
 from adsopt.settings import BiddingSettings
@@ -50,7 +50,7 @@ class Room(Columns):
         rest, spacing = self.rest[:, None], self.spacing[:, None]
         reach = np.linspace(0, 1, each_way + 1)[1:]
         down, up = (
-            np.round((rest + (end[:, None] - rest) * reach) / spacing) * spacing
+            nearest_multiple(rest + (end[:, None] - rest) * reach, spacing)
             for end in (self.low, self.high)
         )
         bids: Floats = np.c_[np.minimum(down, rest)[:, ::-1], rest, np.maximum(up, rest)]

@@ -26,5 +26,10 @@ def step_for(impression_share: Floats, is_mobile: Flags, settings: BiddingSettin
 
 def step_range(bid: Floats, step: Floats, bid_step: Floats) -> tuple[Floats, Floats]:
     """Eq. 5.4, with its ends on the nearest bid_step, and at least one bid_step each way."""
-    low, high = (np.round(bid * end / bid_step) * bid_step for end in (1 - step, 1 + step))
+    low, high = (nearest_multiple(bid * end, bid_step) for end in (1 - step, 1 + step))
     return np.minimum(low, bid - bid_step).round(9), np.maximum(high, bid + bid_step).round(9)
+
+
+def nearest_multiple(bids: Floats, spacing: Floats) -> Floats:
+    """The arithmetic's noise never settles a tie, so 0.585 euros and 58.5 yen round alike."""
+    return np.round(np.round(bids / spacing, 6)) * spacing

@@ -82,6 +82,13 @@ def test_first_bids(italy, others, given, first):
     assert (tablet.rest, tablet.reason) == (first, room.FIRST_BID)
 
 
+@pytest.mark.parametrize("cents", [35, 45, 65, 70, 110])
+def test_cents_and_yen_round_alike(italy, cents):
+    euros = find(italy, 0.01, current_bid=cents / 100, min_bid=0, max_bid=999)
+    yen = find(italy, 1, current_bid=cents, min_bid=0, max_bid=999)
+    same(100 * euros.options(), yen.options())
+
+
 def test_bids_that_no_base_can_give_get_no_advice(italy):
     assert set(find(italy, current_bid=[0.04, 4.1, 1], min_bid=0).reason) == {room.TOO_FAR_APART}
     assert find(italy, current_bid=[0.04, 4, 1], min_bid=0).is_free.all()
