@@ -63,6 +63,8 @@ def test_a_rerun_never_steps_twice(published):
 def test_the_next_night_steps_on_and_keeps_the_anchors(published):
     first, tomorrow = stored(published), AS_OF + timedelta(1)
     published.apply(first)
+    newest = published.read(f"observations WHERE date = '{day(2)}'")
+    published.insert("observations", newest.assign(date=day(1)))
     published.sql(f"UPDATE bids SET bid = 2 WHERE date = '{AS_OF}' AND device = 'tablet'")
     by_people = first.index.get_level_values("device") == "tablet"
     second = published.suggest(as_of=tomorrow)

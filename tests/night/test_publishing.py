@@ -117,6 +117,12 @@ def test_the_summary_totals_each_currency_apart(published):
     }
 
 
+def test_the_summary_names_a_campaign_that_will_overspend(published):
+    published.sql("UPDATE constraints SET daily_budget = 20 WHERE hotel_id = '0004'")
+    _, urgent = printed(published).split("Needs attention (1 of 1)")
+    assert "0004 google" in urgent
+
+
 def test_a_failed_campaign_costs_only_itself(published, monkeypatch):
     def decide(beliefs, *others):
         if "0002" in beliefs.portfolio.campaigns.hotel_id:

@@ -2,26 +2,32 @@
 
 from datetime import timedelta
 
+import pandas as pd
 import pytest
 
-from tests.agency import AS_OF, day
-from tests.night.by_hand import CAMPAIGN, DESKTOP, bid, campaign, read, seen
+from adsopt.settings import Settings
+from adsopt.store.anchors import with_anchors, with_current_bids
+from adsopt.store.database import Database
+from tests.agency import AS_OF, KEY
+from tests.night.by_hand import CAMPAIGN, DESKTOP
 
 
 def night(agency, days_before, in_force, suggested):
     """What a run would store had it advised this. Returns the sub-campaign as the run saw it."""
-    date = day(days_before)
-    agency.sql(f"DELETE FROM bids WHERE date = '{date}'")
-    agency.insert("bids", [bid(days_before, in_force)])
-    sub = read(agency, AS_OF - timedelta(days_before)).subs.take(0)
+    date = AS_OF - timedelta(days_before)
+    subs = (
+        pd.DataFrame([DESKTOP]).assign(bid_in_force=float(in_force), bid_step=0.01).set_index(KEY)
+    )
+    with Database(Settings(), agency.url).reading() as snapshot:
+        (sub,) = with_anchors(snapshot, with_current_bids(snapshot, subs, date), date).itertuples()
     for table in ("bid_suggestions", "campaign_plans", "bid_anchors"):
         agency.sql(f"DELETE FROM {table} WHERE as_of = '{date}'")
-    row = {"as_of": date, "reason": ""}
+    row = {"as_of": str(date), "reason": ""}
     bids = {"current_bid": sub.current_bid, "bid_in_force": in_force, "suggested_bid": suggested}
     agency.insert("bid_suggestions", [DESKTOP | row | bids])
     agency.insert("campaign_plans", [CAMPAIGN | row | {"strategy": "pooled", "status": "grow"}])
     if sub.anchor_is_new:
-        agency.insert("bid_anchors", [DESKTOP | {"as_of": date, "bid": sub.anchor_bid}])
+        agency.insert("bid_anchors", [DESKTOP | {"as_of": str(date), "bid": sub.anchor_bid}])
     return sub
 
 
@@ -43,7 +49,6 @@ STORIES = {
 @pytest.mark.parametrize("story", STORIES)
 def test_the_anchor_is_the_bid_that_people_last_chose(sqlite_agency, story):
     nights, anchor = STORIES[story]
-    campaign(sqlite_agency, [seen(50)])
     assert [night(sqlite_agency, *each) for each in nights][-1].anchor_bid == anchor
 
 
@@ -61,12 +66,10 @@ RERUNS = {
 @pytest.mark.parametrize("story", RERUNS)
 def test_a_rerun_steps_from_the_bid_before_its_own_advice(sqlite_agency, story):
     runs, current = RERUNS[story]
-    campaign(sqlite_agency, [seen(50)])
     assert [night(sqlite_agency, 0, *each) for each in runs][-1].current_bid == current
 
 
 def test_anchors_are_read_alike_from_each_database(agency):
-    campaign(agency, [seen(50)])
     nights = [(3, 1, 1.1), (2, 1, 0.9), (1, 1.1, 1.2), (1, 1.2, 1.2), (0, 2, 2.1)]
     found = [night(agency, *each) for each in nights]
     assert [sub.current_bid for sub in found] == [1, 1, 1.1, 1.1, 2]

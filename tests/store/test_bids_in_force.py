@@ -56,3 +56,13 @@ def test_a_bid_is_live_since_it_was_last_switched_on(agency):
     subs = read(campaign(agency, [seen(2)], bids)).subs
     assert subs.live_days.tolist() == [5, 0, 60]
     assert subs.is_spending.tolist() == [True, False, True]
+
+
+def test_a_bid_seen_only_in_rows_that_teach_nothing_is_still_current(agency):
+    quiet = {"clicks": 0, "cost": 0}
+    rows = [
+        seen(2, impressions=0, bid_device=0, **quiet),
+        seen(100, device="mobile", bid_device=0.5, **quiet),
+        seen(2, device="tablet", cost=0, bid_device=0.7),
+    ]
+    same(read(campaign(agency, rows)).subs.current_bid, [0, 0.5, 0.7])

@@ -66,11 +66,12 @@ def test_a_days_multiplier_rows_merge_into_one_observation(agency):
 )
 def test_the_window_the_memory_and_the_delay(agency, settings, window, memory):
     days = [-1, 0, 1, 2, 13, 14, 15, 61, 62, 366, 367, 379, 380]
-    rows = [seen(ago, impressions=9999, clicks=2**place) for place, ago in enumerate(days)]
+    clicks_on = {ago: 100_000 + 2**place for place, ago in enumerate(days)}  # a sum names its days
+    rows = [seen(ago, impressions=10**6, clicks=count) for ago, count in clicks_on.items()]
     found = read(campaign(agency, rows), **settings)
 
     def clicks(newest, oldest):
-        return sum(2**place for place, ago in enumerate(days) if newest <= ago <= oldest)
+        return sum(count for ago, count in clicks_on.items() if newest <= ago <= oldest)
 
     assert found.traffic.clicks.sum() == found.days.clicks.sum() == clicks(*window)
     assert found.bookings.clicks.sum() == clicks(*memory)
