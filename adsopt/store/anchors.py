@@ -40,7 +40,7 @@ def with_anchors(snapshot: Snapshot, subs: pd.DataFrame, as_of: date) -> pd.Data
         asked = subs[doubted]
         past = _suggestions(snapshot, set(asked.index.get_level_values("hotel_id")), nights)
         past = past.join(asked[["bid_step"]].assign(current_bid_now=asked.current_bid), how="inner")
-        # Nor did anyone choose a bid that is as the latest run found it.
+        # A bid that is as the latest run found it is no new choice, however old the advice.
         is_latest = past.date == past.groupby(SUBCAMPAIGN).date.transform("max")
         not_chosen = past[["suggested_bid"]].assign(unchanged=past.current_bid.where(is_latest))
         known = _is_among(past.current_bid_now, past.bid_step, not_chosen)
