@@ -1,5 +1,6 @@
 """Read and replace the rows of an input table, for import."""
 
+import json
 from collections.abc import Collection, Sequence
 from datetime import date
 from functools import reduce
@@ -88,10 +89,21 @@ def stored_rows(snapshot: Snapshot, table: InputTable, like: pd.DataFrame) -> pd
     dates = [name for name, kind in types.items() if isinstance(kind, sa.Date)]
     texts = [name for name, kind in types.items() if isinstance(kind, sa.String)]
     words = [name for name in texts if name not in ("hotel_id", *_KEY_COLUMNS)]
-    found = snapshot.frame(query, texts=[*words, *dates, "handle"])
+    found = snapshot.tidied(_cells(snapshot.connection, query), texts=[*words, *dates, "handle"])
     for name in dates:
         found[name] = found[name].map({text: text[:10] for text in found[name].unique()})
     return found.assign(**{name: found[name].mask(found[name] == "") for name in [*words, *dates]})
+
+
+def _cells(connection: sa.Connection, query: sa.Select[Any]) -> pd.DataFrame:
+    columns = query.selected_columns
+    if connection.dialect.name == "sqlite":
+        rows = list(map(tuple, connection.execute(query)))
+    else:
+        # PyMySQL decodes cell by cell in Python, so each row comes as a single cell.
+        packed = connection.scalars(query.with_only_columns(sa.func.json_array(*columns)))
+        rows = json.loads(f"[{','.join(packed)}]")
+    return pd.DataFrame(rows, columns=columns.keys(), dtype=object)
 
 
 def write_rows(

@@ -1,14 +1,17 @@
 """Write and read adsopt's dated tables."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import date
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
 from adsopt.store.snapshot import Snapshot
 from adsopt.store.tables import OWN_TABLES
+
+STATEMENT_CHARACTERS = 250_000  # under 1 MB in any script, the smallest usual max_allowed_packet
 
 
 def latest_date(snapshot: Snapshot, table: str) -> date | None:
@@ -31,13 +34,30 @@ def insert_rows(snapshot: Snapshot, table: sa.TableClause, rows: pd.DataFrame) -
     """Insert the table's own columns of a frame, whose dates are ISO text. NaN becomes NULL."""
     if rows.empty:
         return
-    # Tuples go straight to the driver: SQLAlchemy's work on each value costs more than the insert.
-    dialect = snapshot.connection.dialect
-    positional = type(dialect)(paramstyle="qmark" if dialect.name == "sqlite" else "format")  # type: ignore[call-arg]
+    # Rows go straight to the driver: SQLAlchemy's work on each value costs more than the insert.
+    connection = snapshot.connection
     names = [column.name for column in table.c if column.name in rows]
-    statement = table.insert().compile(dialect=positional, column_keys=names)
-    columns = (_nullable(rows[name]) for name in names)
-    snapshot.connection.exec_driver_sql(str(statement), list(zip(*columns, strict=True)))
+    statement = str(table.insert().compile(connection, column_keys=names))
+    if connection.dialect.name == "sqlite":
+        columns = (_nullable(rows[name]) for name in names)
+        connection.exec_driver_sql(statement, list(zip(*columns, strict=True)))
+        return
+    start = statement.rpartition(" VALUES ")[0].replace("%%", "%")
+    for values in _escaped_values(connection, rows[names]):
+        connection.exec_driver_sql(f"{start} VALUES {values}", None, {"no_parameters": True})
+
+
+def _escaped_values(connection: sa.Connection, rows: pd.DataFrame) -> Iterator[str]:
+    """PyMySQL escapes each distinct value once. Left to itself, it would escape every cell."""
+    driver: Any = connection.connection.driver_connection
+    columns = []
+    for _, column in rows.items():
+        codes, distinct = pd.factorize(column)
+        literals = [*map(driver.escape, distinct.tolist()), "NULL"]
+        columns.append(np.array(literals, object)[codes].tolist())
+    tuples = [f"({','.join(row)})" for row in zip(*columns, strict=True)]
+    step = max(1, STATEMENT_CHARACTERS // max(map(len, tuples)))
+    return (",".join(tuples[at : at + step]) for at in range(0, len(tuples), step))
 
 
 def _nullable(values: "pd.Series[Any]") -> list[Any]:

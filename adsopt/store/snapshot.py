@@ -75,7 +75,15 @@ class Snapshot:
     def frame(
         self, query: sa.Executable, *, texts: Sequence[str] = (), dates: Sequence[str] = ()
     ) -> pd.DataFrame:
-        """Run a query. Key columns are tidied; any not named as text or date is a number."""
+        """Run a query, and return its rows tidied."""
+        result = self.connection.execute(query)
+        cells = pd.DataFrame(result.all(), columns=list(result.keys()), dtype=object)
+        return self.tidied(cells, texts=texts, dates=dates)
+
+    def tidied(
+        self, cells: pd.DataFrame, *, texts: Sequence[str] = (), dates: Sequence[str] = ()
+    ) -> pd.DataFrame:
+        """Keys get their true spelling; any other column not named as text or date is a number."""
         readers: dict[str, Callable[[Texts], Any]] = {
             "hotel_id": _each(self.hotel),
             "metasearch": _each(lambda name: _text(name).lower()),
@@ -85,10 +93,7 @@ class Snapshot:
             **dict.fromkeys(texts, _each(_text)),
             **dict.fromkeys(dates, as_dates),
         }
-        result = self.connection.execute(query)
-        names = list(result.keys())
-        cells = pd.DataFrame(result.all(), columns=names, dtype=object)
-        read = {name: readers.get(name, _numbers)(cells[name].to_numpy()) for name in names}
+        read = {name: readers.get(name, _numbers)(cells[name].to_numpy()) for name in cells.columns}
         return pd.DataFrame(
             {name: pd.Series(values, dtype=values.dtype) for name, values in read.items()}
         )
