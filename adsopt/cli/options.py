@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext, redirect_stdout
+from dataclasses import replace
 from datetime import date, datetime
 from functools import wraps
 from io import StringIO
@@ -128,3 +129,29 @@ def with_request(command: Command) -> Command:
         command(request=Request(as_of, hotels, dry_run, publish), **options)
 
     return asked
+
+
+def with_crew(command: Command) -> Command:
+    """Goes beneath with_request and with_database, and adds any workers to the `request`."""
+
+    @click.option(
+        "--workers",
+        type=click.IntRange(1, 61),
+        default=1,
+        metavar="N",
+        help="Read and plan hotels in this many processes.",
+    )
+    @click.option("--scheduler", metavar="ADDRESS", help="Or on this Dask cluster's workers.")
+    @wraps(command)
+    def staffed(workers: int, scheduler: str | None, **options: Any) -> None:
+        if workers > 1 and scheduler:
+            raise click.UsageError("--workers and --scheduler contradict each other. Give one.")
+        if workers > 1 or scheduler:
+            from adsopt.jobs.crew import Crew
+
+            crew = Crew(options["database"], workers, scheduler)
+            click.get_current_context().call_on_close(crew.close)
+            options["request"] = replace(options["request"], crew=crew)
+        command(**options)
+
+    return staffed

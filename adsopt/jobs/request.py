@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from adsopt.errors import AdsoptError
+from adsopt.jobs.crew import Crew
 from adsopt.settings import Settings
 from adsopt.store.campaigns import active_hotels
 from adsopt.store.observations import has_observations
@@ -26,6 +27,7 @@ class Request:
     hotels: tuple[str, ...] = ()  # none means all
     dry_run: bool = False
     publish: bool = False  # write even an experiment
+    crew: Crew | None = None  # without one, all is done in this process
 
     def why_unpublished(self, chosen: str, configured: str, latest: date | None) -> str:
         """Empty if the result is to be written. An experiment never replaces what cron wrote."""

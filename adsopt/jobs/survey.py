@@ -4,15 +4,17 @@ A batch needs only the market and its own rows. That bounds memory, keeps a hote
 itself, and gives --hotel the bids of a full run.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
 from threadpoolctl import threadpool_limits
 
 from adsopt import __version__
+from adsopt.domain.calendar import Calendar
+from adsopt.domain.joining import joined
 from adsopt.domain.portfolio import Portfolio
 from adsopt.jobs.reading import FirstLook
 from adsopt.jobs.request import Progress, Request, covered_hotels
@@ -20,7 +22,8 @@ from adsopt.models.funnel.market import FIRST_GUESS, MarketPrior, fixed_sample, 
 from adsopt.models.loads import Loads
 from adsopt.settings import Settings
 from adsopt.store.campaigns import active_hotels
-from adsopt.store.priors import newest_totals, read_prior, write_prior
+from adsopt.store.fingerprint import newest_totals
+from adsopt.store.priors import read_prior, write_prior
 from adsopt.store.snapshot import Snapshot
 
 SAMPLE_HOTELS = 400
@@ -41,6 +44,14 @@ class Batch:
     settings: Settings
     market: Market
     portfolio: Portfolio
+
+
+@dataclass(frozen=True)
+class _Share:
+    """One task's hotels."""
+
+    hotels: list[str]
+    portfolio: Portfolio | None  # None if the task is to read them
 
 
 class Survey:
@@ -65,34 +76,41 @@ class Survey:
     @cached_property
     def market(self) -> Market:
         """A full run refits it. One for some hotels reuses the date's, while that still holds."""
-        if self.request.hotels and (
-            stored := read_prior(self.snapshot, self.request.as_of, self._basis)
-        ):
+        as_of, sample = self.request.as_of, self._sample_hotels
+        if self.request.hotels and (stored := read_prior(self.snapshot, as_of, self._basis)):
             return Market.model_validate(stored)
-        self.progress("Reading the market", 0, len(self._sample_hotels))
-        look = FirstLook.at(self.snapshot, self._sample_hotels, self.calendar)
+        self.progress("Reading the market", 0, len(sample))
+        look = FirstLook.at(self.snapshot, sample, self.calendar)
         loads = look.loads()
         if not self.pools:
             return Market(loads=loads)
-        self._sample = look.portfolio(loads)
-        self.progress("Learning the market", 0, len(self._sample_hotels))
-        teachers = self._sample.select(self._sample.campaigns.fault == "")
-        teachers = teachers.select(teachers.total(teachers.subs.is_spending | teachers.has_run) > 0)
+        if crew := self.request.crew:
+            parts = crew.map(partial(_read, self.calendar, loads), _chunks(sample, BATCH_HOTELS))
+            self._sample = joined(list(parts))
+        else:
+            self._sample = look.portfolio(loads)
+        self.progress("Learning the market", 0, len(sample))
         with threadpool_limits(1):
-            prior = (
-                learn_market(teachers, self.settings.data) if len(teachers.subs) else FIRST_GUESS
-            )
-        return Market(loads=loads, prior=prior)
+            return Market(loads=loads, prior=learn_market(self._sample, self.settings.data))
 
     def map(self, step: Callable[[Batch], T], doing: str) -> list[T]:
-        """Apply a step to every batch of the covered hotels."""
-        results, done, market = [], 0, self.market
+        """Apply a step to every batch of the covered hotels, here or on the request's crew."""
+        task, crew = (
+            partial(_work, step, self.settings, self.calendar, self.market),
+            self.request.crew,
+        )
+        shares = self._shares(BATCH_HOTELS if crew else READ_HOTELS)
+        done = crew.map(task, shares) if crew else (task(self.snapshot, each) for each in shares)
+        results: list[T] = []
+        hotels_done = 0
+        self.progress(doing, 0, len(self.hotels))
         with threadpool_limits(1):
-            for portfolio in self._portfolios():
-                self.progress(doing, done, len(self.hotels))
-                results.append(step(Batch(self.snapshot, self.settings, market, portfolio)))
-                done += len(set(portfolio.campaigns.hotel_id))
-        self.progress(doing, done, len(self.hotels))
+            for share, found in zip(shares, done, strict=True):
+                results += found
+                hotels_done += len(share.hotels)
+                self.progress(doing, hotels_done, len(self.hotels))
+        if crew:
+            crew.confirm(self.snapshot)
         return results
 
     def keeper(self) -> Callable[[Snapshot], None]:
@@ -102,13 +120,13 @@ class Survey:
         basis, market = self._basis, self.market.model_dump(mode="json")
         return lambda snapshot: write_prior(snapshot, self.request.as_of, basis, market)
 
-    def _portfolios(self) -> Iterator[Portfolio]:
-        in_hand = set(self._sample_hotels if self._sample else ())
-        if self._sample:
-            yield from _in_batches(self._sample, [h for h in self.hotels if h in in_hand])
-        for hotels in _chunks([h for h in self.hotels if h not in in_hand], READ_HOTELS):
-            look = FirstLook.at(self.snapshot, hotels, self.calendar)
-            yield from _in_batches(look.portfolio(self.market.loads), hotels)
+    def _shares(self, hotels_a_read: int) -> list[_Share]:
+        """The sample's hotels have been read already, and are not read again."""
+        sample, sampled = self._sample, set(self._sample_hotels if self._sample else ())
+        read = _chunks([hotel for hotel in self.hotels if hotel in sampled], BATCH_HOTELS)
+        unread = _chunks([hotel for hotel in self.hotels if hotel not in sampled], hotels_a_read)
+        in_hand = [_Share(hotels, sample.of_hotels(hotels)) for hotels in read if sample]
+        return in_hand + [_Share(hotels, None) for hotels in unread]
 
     @cached_property
     def _basis(self) -> dict[str, Any]:
@@ -119,8 +137,21 @@ class Survey:
         }
 
 
-def _in_batches(portfolio: Portfolio, hotels: list[str]) -> Iterator[Portfolio]:
-    return map(portfolio.of_hotels, _chunks(hotels, BATCH_HOTELS))
+def _read(calendar: Calendar, loads: Loads, snapshot: Snapshot, hotels: list[str]) -> Portfolio:
+    return FirstLook.at(snapshot, hotels, calendar).portfolio(loads)
+
+
+def _work(
+    step: Callable[[Batch], T],
+    settings: Settings,
+    calendar: Calendar,
+    market: Market,
+    snapshot: Snapshot,
+    share: _Share,
+) -> list[T]:
+    portfolio = share.portfolio or _read(calendar, market.loads, snapshot, share.hotels)
+    parts = map(portfolio.of_hotels, _chunks(share.hotels, BATCH_HOTELS))
+    return [step(Batch(snapshot, settings, market, part)) for part in parts]
 
 
 def _chunks(hotels: list[str], size: int) -> list[list[str]]:

@@ -31,6 +31,19 @@ class Database:
         self.name = describe(self.url)
         self._engine = create_engine(self.url, settings.database)
 
+    def __getstate__(self) -> tuple[Settings, sa.URL, str]:
+        """For a worker, which connects by itself, perhaps from another folder."""
+        path = sqlite_path(self.url)
+        return (
+            self.settings,
+            self.url.set(database=str(path.absolute())) if path else self.url,
+            self.name,
+        )
+
+    def __setstate__(self, state: tuple[Settings, sa.URL, str]) -> None:
+        self.settings, self.url, self.name = state
+        self._engine = create_engine(self.url, self.settings.database)
+
     @contextmanager
     def reading(self) -> Iterator[Snapshot]:
         """One consistent view: a load that arrives meanwhile is not seen."""

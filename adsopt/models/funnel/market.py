@@ -36,6 +36,10 @@ def fixed_sample(hotels: Iterable[str], size: int) -> list[str]:
 
 def learn_market(portfolio: Portfolio, settings: DataSettings) -> MarketPrior:
     """Every stage learns from a few hotels; demand and bookings then go on to learn from all."""
+    has_rows = portfolio.total(portfolio.subs.is_spending | portfolio.has_run) > 0
+    portfolio = portfolio.select(has_rows & (portfolio.campaigns.fault == ""))
+    if not len(portfolio.campaigns):
+        return FIRST_GUESS
     usual = usual_scales(portfolio)
     few = portfolio.of_hotels(fixed_sample(portfolio.campaigns.hotel_id, AUCTION_HOTELS))
     groups = Groups.of(few)

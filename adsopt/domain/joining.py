@@ -1,0 +1,44 @@
+"""Put together portfolios that were read apart."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from adsopt.domain.columns import Columns
+from adsopt.domain.portfolio import Portfolio, Traffic
+
+C = TypeVar("C", bound=Columns)
+
+
+def joined(parts: Sequence[Portfolio]) -> Portfolio:
+    """The parts are in the order of their hotels."""
+    firsts = np.cumsum([0, *(len(part.campaigns) for part in parts[:-1])])
+    cells = max(part.traffic.days.shape[1] for part in parts)
+    subs = [
+        replace(part.subs, campaign=part.subs.campaign + first)
+        for part, first in zip(parts, firsts, strict=True)
+    ]
+    return Portfolio(
+        calendar=parts[0].calendar,
+        campaigns=_stacked([part.campaigns for part in parts]),
+        days=_stacked([part.days for part in parts]),
+        dropped_rows=np.concatenate([part.dropped_rows for part in parts]),
+        subs=_stacked(subs),
+        traffic=_stacked([_widened(part.traffic, cells) for part in parts]),
+        bookings=_stacked([part.bookings for part in parts]),
+        flaws=np.concatenate([part.flaws for part in parts]),
+    )
+
+
+def _stacked(tables: Sequence[C]) -> C:
+    columns = zip(*(vars(table).values() for table in tables), strict=True)
+    return type(tables[0])(*map(np.concatenate, columns))
+
+
+def _widened(traffic: Traffic, cells: int) -> Traffic:
+    more = ((0, 0), (0, cells - traffic.days.shape[1]))
+    unused = {"bid": np.nan, "eligible_impressions": np.nan}
+    columns = vars(traffic).items()
+    return Traffic(*(np.pad(v, more, constant_values=unused.get(name, 0)) for name, v in columns))

@@ -1,0 +1,50 @@
+"""Cheap summaries of the inputs, which differ once rows have been added, changed or removed."""
+
+from collections.abc import Collection
+from typing import Any
+
+import sqlalchemy as sa
+
+from adsopt.domain.calendar import Calendar
+from adsopt.domain.names import INPUT_TABLES
+from adsopt.store.cleaning import LARGEST, during
+from adsopt.store.snapshot import Snapshot
+
+NEWEST_DAYS = 14
+OBSERVED = ["impressions", "clicks", "cost", "conversions", "conversion_value"]
+SUMMED = {"observations": OBSERVED, "bids": ["bid"], "metasearches_countries": ["is_open"]}
+
+
+def bars_loads(snapshot: Snapshot) -> bool:
+    """Outside WAL mode, nothing can be written to a SQLite file while a snapshot reads it."""
+    connection = snapshot.connection
+    is_sqlite = connection.dialect.name == "sqlite"
+    return is_sqlite and connection.exec_driver_sql("PRAGMA journal_mode").scalar() != "wal"
+
+
+def fingerprint(snapshot: Snapshot) -> list[Any]:
+    """Of every input: the small ones whole, and the large ones by their totals."""
+    parts: list[Any] = []
+    for table in INPUT_TABLES:
+        rows = snapshot.rows(table)
+        if table in SUMMED:
+            parts.append(_totals(snapshot, rows, SUMMED[table]))
+        else:
+            parts.append(set(snapshot.connection.execute(sa.select(rows))))
+    return parts
+
+
+def newest_totals(snapshot: Snapshot, hotels: Collection[str], calendar: Calendar) -> list[str]:
+    """Of the newest observations, where late loads and restatements arrive."""
+    rows = snapshot.rows("observations", hotels)
+    newest = during(rows.c.date, calendar.day(NEWEST_DAYS - 1), calendar.last_day)
+    return _totals(snapshot, rows, OBSERVED, newest)
+
+
+def _totals(
+    snapshot: Snapshot, rows: sa.FromClause, columns: list[str], *where: sa.ColumnElement[bool]
+) -> list[str]:
+    """To twelve digits, beyond which the order of the rows would show."""
+    sane = (sa.case((rows.c[name].between(0, LARGEST), rows.c[name] * 1.0)) for name in columns)
+    query = sa.select(sa.func.count(), *map(sa.func.sum, sane)).where(*where)
+    return [f"{total or 0:.12g}" for total in snapshot.connection.execute(query).one()]
