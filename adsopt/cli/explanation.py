@@ -39,7 +39,7 @@ def print_explanation(explanation: Explanation) -> None:
         if not in_full:
             _say("For one bid's reasons in full, add --country and --device.")
     for caveat in explanation.caveats():
-        _say(f"Note: {caveat}")
+        _say(f"Note. {caveat}")
 
 
 def _by_metasearch(campaigns: pd.DataFrame) -> dict[str, Row]:
@@ -184,3 +184,7 @@ def _print_options(sub: Row) -> None:
     ]
     headers = [">Bid", ">Clicks", ">Spend", ">Revenue", ">ROI of the added spend", ""]
     print_table("Tonight's options, a day", headers, rows)
+    _say(
+        "The floor holds for the campaign's total. Spend goes where it adds the most, until a "
+        "limit binds, so the last of it may return less than the floor."
+    )

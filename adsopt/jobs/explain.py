@@ -39,18 +39,15 @@ class Explanation:
 
     def caveats(self) -> list[str]:
         """Wherever these are not simply the bids that were published."""
-        caveats = [
-            f"{site}: {caveat}"
-            for site, caveat in self.campaigns[["metasearch", "caveat"]].to_numpy()
-            if caveat
-        ]
+        unpublished = f"No bids are published for {self.calendar.as_of} yet."
+        notes = self.campaigns.caveat.where(self.campaigns.is_published, unpublished)
+        sites = self.campaigns.metasearch.groupby(notes).agg(", ".join)
+        caveats = [f"On {names}: {note}" for note, names in sites.items() if note]
         if self.configured != "pooled":
             caveats.append(
                 f"suggest-bids is set to the {self.configured} strategy. This explains what the "
                 "pooled strategy would bid."
             )
-        if not self.campaigns.is_published.all():
-            caveats.append(f"No bids are published for {self.calendar.as_of} yet.")
         return caveats
 
     def rows(self) -> pd.DataFrame:
@@ -74,7 +71,7 @@ def _explain(database: Database, question: Question, progress: Progress) -> Expl
     campaigns, bids = _in_focus(campaigns, published.beside(study.bids(study.sheet.bids)), question)
     what_if = None
     if other:
-        what_if = campaigns[CAMPAIGN].merge(other.campaigns(other.sheet.plans))
+        what_if = campaigns[CAMPAIGN].merge(other.campaigns(other.sheet.plans).query("is_studied"))
         others = other.sheet.bids.rename(columns={"suggested_bid": "what_if_bid"})
         bids = bids.merge(others[[*SUBCAMPAIGN, "what_if_bid"]])
     faults = named_faults(study.sheet.faults.merge(campaigns[CAMPAIGN]))

@@ -115,12 +115,12 @@ def reaches(decision: Decision, room: Room) -> pd.DataFrame:
         points = [best(frontier, 0 * least, budget * (1 + 1e-9)) for budget in budgets]
         return [Reach(*campaign) for campaign in np.stack(points, axis=-1)]
 
-    stepless_cost, stepless_revenue = best(far, limits.roi, limits.cost).T
+    stepless = np.where(menu.is_priced, best(far, limits.roi, limits.cost).T, np.nan)
     return pd.DataFrame(
         {
             "near_reach": pd.Series(traced(near), dtype=object),
             "far_reach": pd.Series(traced(far), dtype=object),
-            "stepless_cost": stepless_cost,
-            "stepless_revenue": stepless_revenue,
+            "stepless_cost": stepless[0],
+            "stepless_revenue": stepless[1],
         }
     )

@@ -67,7 +67,7 @@ def _concerns(campaign: Row) -> Iterator[tuple[int, str, str]]:
         yield 1, "No recent data", f"Nothing is reported for the last {days} that are due."
     if cost > budget:
         spend = f"{money(cost)} {campaign['currency']}".strip()
-        yield 2, "Over budget", f"Spend is still expected at {spend}, against {money(budget)}."
+        yield 2, "Over budget", f"It expects to spend {spend}; the budget is {money(budget)}."
     if campaign["unadvised"]:
         yield (
             3,
@@ -75,7 +75,7 @@ def _concerns(campaign: Row) -> Iterator[tuple[int, str, str]]:
             f"There is no advice for {counted(campaign['unadvised'], 'bid')}.",
         )
     if roi < CLEAR_MISS * floor:
-        yield 4, "Under its floor", f"The ROI is expected at {number(roi)}, against {floor:g}."
+        yield 4, "Under its floor", f"It expects an ROI of {number(roi)}, not {floor:g}."
     if _is_behind(campaign):
         share = percent(campaign["past_actual_revenue"] / campaign["past_expected_revenue"])
         yield 5, "Behind its forecast", f"Recent revenue was {share} of what was expected."

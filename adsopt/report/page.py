@@ -27,7 +27,8 @@ def render(contents: Contents) -> str:
     past = track_record.summed(nights, ["place"]).set_index("place").add_prefix("past_")
     campaigns = contents.campaigns.join(past, on="place")
     attention = overview.attention(campaigns)
-    campaigns["needs_attention"] = campaigns.place.isin(attention.place)
+    matters = {place: _rows(rows) for place, rows in attention.groupby("place")}
+    campaigns["matters"] = campaigns.place.map(lambda place: matters.get(place, []))
     bids = dict(iter(contents.bids.groupby("place")))
     page = _environment().get_template("report.html")
     return page.render(

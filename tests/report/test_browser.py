@@ -1,5 +1,6 @@
 """The report in headless Chromium. Every test also fails on a request or a console error."""
 
+import re
 import shutil
 
 import pytest
@@ -26,7 +27,15 @@ def folder(browser, tmp_path_factory):
     tables = portfolio(hotels=HOTELS, countries=["IT", "DE"], days=40)
     tables["hotels"]["name"] = NAMES + [f"Inn {n}" for n in range(len(NAMES), HOTELS)]
     agency = Agency(f"sqlite:///{folder}/agency.db").set_up().load(tables)
-    agency.sql("UPDATE constraints SET daily_budget = 5 WHERE hotel_id = '0002'")
+    agency.sql(
+        "UPDATE constraints SET daily_budget = 5 WHERE hotel_id = '0002'",
+        "DELETE FROM observations WHERE hotel_id IN ('0020', '0021')",
+        "UPDATE hotels SET currency = 'CHF' WHERE hotel_id = '0021'",
+        "UPDATE bids SET bid = 0 WHERE hotel_id = '0022'",
+        "UPDATE constraints SET min_roi = 0, daily_budget = 9e999 WHERE hotel_id = '0023'",
+        "UPDATE constraints SET min_bid = 1, max_bid = 1 WHERE hotel_id = '0024'",
+        "UPDATE constraints SET end_date = '2026-01-01' WHERE hotel_id = '0025'",
+    )
     agency.suggest(as_of="2026-06-12")
     agency.sql("UPDATE bid_suggestions SET suggested_bid = current_bid")
     agency.run("nightly", "--as-of", AS_OF)
@@ -62,8 +71,9 @@ def test_campaigns_sort_by_number_and_are_searched(visit):
     page.click("#show-all")
     for descending in (True, False):
         page.locator("#campaign-list th", has_text="Revenue a day").press("Enter")
-        revenues = list(map(number, column(page, 7)))
-        assert len(revenues) == HOTELS
+        *known, unpriced, idle = column(page, 7)
+        revenues = list(map(number, known))
+        assert (len(revenues), unpriced, idle) == (HOTELS - 2, "-", "-")
         assert revenues == sorted(revenues, reverse=descending)
     page.fill("#search", "GOOGLE hotel {{")
     assert column(page, 1) == [f"0003 {NAMES[2]} · google"]
@@ -83,6 +93,17 @@ def test_a_campaigns_charts_are_drawn_on_demand_and_its_name_stays_text(visit):
 
     page.click("#attention a")  # a campaign that the search has hidden
     expect(page.locator("article h3", has_text="=SUM(A1)")).to_be_in_viewport()
+
+
+def test_new_idle_locked_and_switched_off_campaigns_open_cleanly(visit):
+    page = visit("portfolio")
+    page.fill("#search", "Inn 002")
+    rows = page.locator("[data-place]:visible").all()
+    for row in rows:
+        row.click()
+    expect(page.locator("article")).to_have_count(len(rows))
+    assert len(rows) == 8
+    assert not re.findall(r"NaN|Infinity|undefined|∞", page.inner_html("#campaign-list"))
 
 
 def test_choosing_a_bid_draws_its_marks_where_the_axis_says(visit):

@@ -78,7 +78,7 @@ def test_it_names_the_limit_that_binds(sqlite_agency, limits, binds):
 def test_it_says_when_the_published_bids_are_not_these(hotels):
     assert "No bids are published" in explain(hotels, "0001")
     hotels.suggest()
-    assert "Note:" not in explain(hotels, "0001")
+    assert "Note." not in explain(hotels, "0001")
 
     hotels.sql("UPDATE bid_suggestions SET suggested_bid = 4.44 WHERE device = 'tablet'")
     said = explain(hotels, "0001")

@@ -72,7 +72,7 @@ async function unpack(place) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
 }
 
-async function open(row) {
+async function unfold(row) {
   if (details.has(row)) return;
   const detail = Object.assign(document.createElement("tr"), { className: "detail" });
   details.set(row, detail);
@@ -83,7 +83,7 @@ async function open(row) {
 }
 
 function toggle(row) {
-  if (!details.has(row)) return open(row);
+  if (!details.has(row)) return unfold(row);
   details.get(row).remove();
   details.delete(row);
 }
@@ -91,7 +91,7 @@ function toggle(row) {
 async function goTo(place) {
   const row = list.querySelector(`[data-place="${place}"]`);
   if (row.hidden) [search.value, onlyAttention.checked] = ["", false];
-  await open(row);
+  await unfold(row);
   filter();
   row.scrollIntoView();
 }
