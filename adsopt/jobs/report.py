@@ -13,8 +13,9 @@ from adsopt.report.contents import Contents, for_a_client, night_to_show
 from adsopt.report.demand import Demand
 from adsopt.report.study import Study
 from adsopt.report.track_record import RECORD_DAYS, track_record
-from adsopt.store.campaigns import active_hotels
+from adsopt.store.campaigns import active_hotels, read_hotels
 from adsopt.store.database import Database
+from adsopt.store.demand import is_country
 from adsopt.store.published import read_openings, read_outcomes, read_results, read_uptake
 from adsopt.store.results import latest_date
 
@@ -59,12 +60,15 @@ def _study_with_record(batch: Batch) -> tuple[Study, pd.DataFrame]:
     return study_batch(batch), track_record(portfolio, plans, uptake, outcomes)
 
 
-def _demand(survey: Survey, request: Request) -> Demand | None:
-    """A hotel gets the trends of its own rows: those of its country would give its neighbours away.
-
-    The portfolio gets none before monitor-trends has kept what would take long to read.
-    """
-    if not (request.hotels or latest_date(survey.snapshot, "trend_runs")):
-        return None
-    trends = find_trends(survey.snapshot, request, survey.settings, survey.progress)
+def _demand(survey: Survey, request: Request) -> Demand | str:
+    """Or why there is none. A hotel's is from its own rows: its country's would expose others."""
+    snapshot = survey.snapshot
+    if not is_country(read_hotels(snapshot, survey.hotels).hotel_country).any():
+        return "Trends need the hotel's country, which is not on record."
+    # Until monitor-trends has kept its figures, a portfolio's would take long to read.
+    if not (request.hotels or latest_date(snapshot, "trend_runs")):
+        return "Trends are not monitored yet. Run adsopt monitor-trends, and report again."
+    trends = find_trends(snapshot, request, survey.settings, survey.progress)
+    if not len(trends.series):
+        return "There is too little history to show a trend."
     return Demand.of(trends.series, trends.detections)

@@ -23,7 +23,7 @@ class Contents:
     bids: pd.DataFrame
     record: pd.DataFrame  # as from track_record
     openings: pd.DataFrame
-    demand: Demand | None  # None until trends are monitored
+    demand: Demand | str  # or why there is none
     faults: list[str]
 
 

@@ -5,6 +5,7 @@ import gzip
 import math
 from collections.abc import Iterable
 from datetime import date
+from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
@@ -77,6 +78,7 @@ def _rows(frame: pd.DataFrame) -> list[Any]:
     return [SimpleNamespace(**dict(zip(names, row, strict=True))) for row in rows]
 
 
+@cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),

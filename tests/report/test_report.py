@@ -123,6 +123,7 @@ def test_each_trouble_is_named_with_the_gravest_first(sqlite_agency):
 )
 def test_odd_campaigns_show_no_raw_values(sqlite_agency, change):
     sqlite_agency.load(portfolio(hotels=2, countries=["IT"], days=20)).sql(change)
+    sqlite_agency.suggest()
     explained = sqlite_agency.run(
         "explain", "0001", "--as-of", AS_OF, "--country", "IT", expect=int("is_open" in change)
     )
