@@ -5,7 +5,9 @@ import shlex
 import click
 
 from adsopt.domain.money import counted
+from adsopt.domain.names import COUNTRY, campaign_name
 from adsopt.simulation.market import Market
+from adsopt.simulation.tables import opening_rows
 from adsopt.store.database import Database
 
 
@@ -17,6 +19,9 @@ def print_introduction(market: Market, history_days: int) -> None:
             f"Searches from {', '.join(shift.countries)} changed by {shift.demand - 1:+.0%} "
             f"on {market.date(shift.day)}."
         )
+    opened = opening_rows(market, 0, ~market.subs.is_open)
+    for hotel, metasearch, country in opened[COUNTRY].to_numpy():
+        click.echo(f"{campaign_name(hotel, metasearch)} opens {country} today.")
     click.echo("Every figure below is simulated.\n")
 
 
@@ -27,6 +32,8 @@ def print_next_steps(market: Market, database: Database) -> None:
         "One hotel's bids, with reasons": f"suggest-bids {demo} --hotel {hotel} --format csv",
         "What the theses' strategy would bid": f"suggest-bids {demo} --strategy gcb-safe",
         "Where demand has shifted": f"monitor-trends {demo}",
+        "Its countries to open": f"open-countries {demo} --hotel {hotel}",
+        "How well a new country is predicted": f"coldstart-init {demo} --validate",
         "How a strategy fares, night after night": "simulate",
     }
     click.secho("\nTry next", bold=True)

@@ -11,6 +11,7 @@ from adsopt.domain.names import CAMPAIGN, COUNTRY, DEVICES, SUBCAMPAIGN
 from adsopt.domain.portfolio import Portfolio, SubCampaigns
 
 C = TypeVar("C", bound=Columns)
+UNOBSERVED = {"bid": np.nan, "eligible_impressions": np.nan}  # all other figures are 0
 
 
 def closed_among(portfolio: Portfolio, countries: pd.DataFrame) -> pd.DataFrame:
@@ -40,6 +41,23 @@ def with_countries(
     return extended, is_among(extended.keys(), wanted, SUBCAMPAIGN)
 
 
+def without_history(portfolio: Portfolio, rows: Flags) -> Portfolio:
+    """As if these sub-campaigns had never run."""
+    subs, unknown = portfolio.subs, np.where(rows, np.nan, 1)
+    return replace(
+        portfolio,
+        subs=replace(
+            subs,
+            is_spending=subs.is_spending & ~rows,
+            live_days=subs.live_days * ~rows,
+            current_bid=subs.current_bid * unknown,
+            anchor_bid=subs.anchor_bid * unknown,
+        ),
+        traffic=_emptied(portfolio.traffic, rows),
+        bookings=_emptied(portfolio.bookings, rows),
+    )
+
+
 def is_among(rows: pd.DataFrame, others: pd.DataFrame, key: list[str]) -> Flags:
     return pd.MultiIndex.from_frame(rows[key]).isin(pd.MultiIndex.from_frame(others[key]))
 
@@ -59,10 +77,18 @@ def _never_run(portfolio: Portfolio, keys: pd.DataFrame, bid_limits: pd.DataFram
 
 
 def _padded(table: C, rows: int) -> C:
-    unknown = {"bid": np.nan, "eligible_impressions": np.nan}
     return type(table)(
         *(
-            np.pad(values, ((0, rows), (0, 0)), constant_values=unknown.get(name, 0))
+            np.pad(values, ((0, rows), (0, 0)), constant_values=UNOBSERVED.get(name, 0))
+            for name, values in vars(table).items()
+        )
+    )
+
+
+def _emptied(table: C, rows: Flags) -> C:
+    return type(table)(
+        *(
+            np.where(rows[:, None], UNOBSERVED.get(name, 0), values)
             for name, values in vars(table).items()
         )
     )

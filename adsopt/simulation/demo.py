@@ -10,18 +10,23 @@ from adsopt.settings import Settings
 from adsopt.simulation.generator import make_market
 from adsopt.simulation.history import past_reports
 from adsopt.simulation.market import Market
+from adsopt.simulation.openings import largest_closed_countries
 from adsopt.simulation.platform import Platform
 from adsopt.simulation.recipe import Recipe, Shift
 from adsopt.store.database import Database
 from adsopt.store.demo_files import is_demo_file, mark_as_demo, sqlite_url
 
 HISTORY_DAYS = 200
+NEW_COUNTRIES = 2
 SHIFTS = (Shift(-38, demand=0.55, countries=("GB",)), Shift(-19, demand=1.7, countries=("US",)))
 
 
 def demo_market(today: date) -> Market:
+    """Of the closed countries, it keeps those that fill_demo opens today."""
     recipe = Recipe(campaigns=24, traffic="busy", first_night=today, extra_shifts=SHIFTS)
-    return make_market(recipe).only_open()
+    market = make_market(recipe)
+    is_new = largest_closed_countries(market) & (market.subs.campaign < NEW_COUNTRIES)
+    return market.select(market.subs.is_open | is_new)
 
 
 def fill_demo(market: Market, path: Path) -> Database:
@@ -35,7 +40,9 @@ def fill_demo(market: Market, path: Path) -> Database:
         with TemporaryDirectory(prefix=".adsopt-demo-", dir=path.parent) as folder:
             draft = Path(folder, "demo.db")
             database = Database(Settings(), sqlite_url(draft))
-            Platform(market, database, past_reports(market, HISTORY_DAYS))
+            Platform(market, database, past_reports(market, HISTORY_DAYS)).open(
+                ~market.subs.is_open
+            )
             mark_as_demo(database)
             draft.replace(path)
     except OSError as error:

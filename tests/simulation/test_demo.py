@@ -34,7 +34,9 @@ def test_it_plans_today_in_a_file_of_its_own_whatever_is_configured(monkeypatch)
 
     agency = Agency("sqlite:///adsopt-demo.db")
     bids = agency.dated("bid_suggestions", date.today())
-    assert len(bids) == 24 * 36
+    assert len(bids) == 24 * 36 + 2 * 3
+    for title in ("Newest shifts", "The busiest first choices", "Starting bids"):
+        assert title in printed
     assert (bids.suggested_bid > bids.current_bid).any()
     assert (bids.suggested_bid < bids.current_bid).any()
 

@@ -31,6 +31,11 @@ def _country(_context: click.Context, _option: click.Parameter, given: str | Non
     callback=_country,
     help="Cover this country, in every campaign in which it is closed.",
 )
+@click.option(
+    "--validate",
+    is_flag=True,
+    help="Hide each running country in turn, and print both methods' errors. Writes nothing.",
+)
 @with_request
 @with_database
 def command(
@@ -38,6 +43,7 @@ def command(
     request: "Request",
     method: ColdStartMethod | None,
     country: str,
+    validate: bool,
     output_format: str,
 ) -> None:
     """Give new sub-campaigns a curve and a safe starting bid.
@@ -45,6 +51,15 @@ def command(
     It covers the open sub-campaigns that have no observations. Clicks, their interval and cost at
     each of a range of bids go to coldstart_priors.
     """
+    if validate:
+        if method or country or request.publish:
+            raise click.UsageError(
+                "--validate tries both methods on every country, and writes nothing. "
+                "Leave out --method, --country and --publish."
+            )
+        _validate(database, request, output_format)
+        return
+
     from adsopt.cli.growth_summary import log_gaps, print_cold_start
     from adsopt.cli.logs import progress
     from adsopt.cli.output import finish, print_destination, print_rows
@@ -59,3 +74,17 @@ def command(
         print_rows(cold.rows(), output_format)
         log_gaps(cold.gaps)
     finish(cold.faults)
+
+
+def _validate(database: "Database", request: "Request", output_format: str) -> None:
+    from adsopt.cli.logs import progress
+    from adsopt.cli.output import print_rows
+    from adsopt.cli.prior_summary import print_validation
+    from adsopt.jobs.validate_coldstart import validate_coldstart
+
+    with progress() as report:
+        found = validate_coldstart(database, request, report)
+    if output_format == "table":
+        print_validation(found.hotels, found.errors)
+    else:
+        print_rows(found.errors, output_format)

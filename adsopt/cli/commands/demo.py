@@ -14,17 +14,17 @@ import click
     help="The SQLite file to fill. Default: adsopt-demo.db.",
 )
 def command(path: Path) -> None:
-    """Run tonight's bids on a small simulated portfolio.
+    """Run a whole night on a small simulated portfolio.
 
     It ignores your database and settings, and fills a SQLite file of its own, on which you can
     then try the other commands. It replaces an earlier demo's file, and never any other.
     """
-    from adsopt.cli.bid_summary import print_bids
     from adsopt.cli.demo_summary import print_introduction, print_next_steps
     from adsopt.cli.logs import progress, start_logging
-    from adsopt.cli.output import finish, print_destination
+    from adsopt.cli.night_summary import print_night
+    from adsopt.cli.output import finish
+    from adsopt.jobs.nightly import nightly
     from adsopt.jobs.request import Request
-    from adsopt.jobs.suggest_bids import suggest_bids
     from adsopt.simulation.demo import HISTORY_DAYS, demo_market, fill_demo
 
     start_logging()
@@ -33,9 +33,8 @@ def command(path: Path) -> None:
     with progress() as report:
         report("Simulating the portfolio", 0, 1)
         database = fill_demo(market, path)
-        night = suggest_bids(database, Request(today), progress=report)
+        night = nightly(database, Request(today), progress=report)
     print_introduction(market, HISTORY_DAYS)
-    print_bids(night)
-    print_destination(database.name, night.why_unpublished)
+    print_night(night, database.name)
     print_next_steps(market, database)
     finish(night.faults)

@@ -8,6 +8,7 @@ from adsopt.domain.names import Strategy
 from adsopt.simulation.recipe import Auction, Recipe, Scenario, TrafficLevel
 
 PLOT_FORMATS = (".png", ".svg", ".pdf")
+PRIOR_STRATEGIES: tuple[Strategy, ...] = ("gcb-safe", "pooled")
 
 
 def _plot_file(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
@@ -37,6 +38,13 @@ def _plot_file(_context: click.Context, _option: click.Parameter, path: Path | N
 @click.option("--seeds", type=click.IntRange(1, 100), default=3, help="How many markets.")
 @click.option("--first-seed", type=click.IntRange(0), default=1, help="The first market's seed.")
 @click.option(
+    "--open-on",
+    type=click.IntRange(1, 365),
+    metavar="NIGHT",
+    help="Open a country in every campaign on this night, and compare its priors: zero, combine "
+    "and pooled. Default strategies: gcb-safe and pooled.",
+)
+@click.option(
     "--plot",
     type=click.Path(dir_okay=False, writable=True, path_type=Path),
     callback=_plot_file,
@@ -53,6 +61,7 @@ def _plot_file(_context: click.Context, _option: click.Parameter, path: Path | N
 )
 def command(
     strategies: tuple[Strategy, ...],
+    open_on: int | None,
     plot: Path | None,
     output_format: str,
     config: Path | None,
@@ -63,11 +72,16 @@ def command(
     Each strategy bids night after night through the real job, beside holding the bids, a simple
     rule and the clairvoyant. It uses your settings, and never touches your database.
     """
+    if open_on and open_on > terms["nights"]:
+        raise click.UsageError("--open-on lies after the last night. Lower it, or raise --nights.")
+
     from adsopt.cli.logs import progress, start_logging
     from adsopt.cli.output import finish
+    from adsopt.cli.prior_summary import print_prior_scores
     from adsopt.cli.simulation_summary import describe, print_scores
     from adsopt.settings import load_settings
     from adsopt.simulation.loop import Trial, compare
+    from adsopt.simulation.openings import compare_priors
     from adsopt.simulation.plot import save_plot
     from adsopt.simulation.policies import BASELINES, strategy_policy
     from adsopt.simulation.scores import faults
@@ -76,11 +90,16 @@ def command(
     trial = Trial(terms.pop("nights"), settings=load_settings(config))
     first_seed, seeds = terms.pop("first_seed"), terms.pop("seeds")
     recipes = [Recipe(seed=first_seed + offset, **terms) for offset in range(seeds)]
-    chosen = strategies or (trial.settings.bidding.strategy,)
-    policies = {str(name): strategy_policy(name) for name in chosen} | BASELINES
+    title = describe(recipes, trial) + (f", opening on night {open_on}" if open_on else "")
     with progress() as report:
-        tallies = compare(recipes, policies, trial, report)
-    print_scores(tallies, describe(recipes, trial), output_format)
+        if open_on:
+            chosen = list(dict.fromkeys(strategies or PRIOR_STRATEGIES))
+            tallies = compare_priors(recipes, chosen, trial, open_on, report)
+        else:
+            chosen = list(strategies or [trial.settings.bidding.strategy])
+            policies = {str(name): strategy_policy(name) for name in chosen} | BASELINES
+            tallies = compare(recipes, policies, trial, report)
+    (print_prior_scores if open_on else print_scores)(tallies, title, output_format)
     if plot:
-        save_plot(tallies, describe(recipes, trial), plot)
+        save_plot(tallies, title, plot)
     finish(faults(tallies))

@@ -1,0 +1,81 @@
+"""Judge a cold-start method on countries that did run, by hiding them (Orlando §6.1)."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from adsopt.bidding.starting import INTERVAL_SDS
+from adsopt.domain.columns import Flags, Floats, group_codes, ratio
+from adsopt.domain.names import SUBCAMPAIGN
+from adsopt.domain.portfolio import Portfolio
+from adsopt.growth.closed import without_history
+from adsopt.models.funnel.beliefs import Beliefs
+from adsopt.models.funnel.exposure import cell_days
+from adsopt.models.funnel.market import MarketPrior
+from adsopt.settings import DataSettings
+
+JUDGED_PERIODS = 3  # the last 28 days
+FEWEST_DAYS = 14
+
+
+def observed(portfolio: Portfolio) -> pd.DataFrame:
+    """The open sub-campaigns that ran long enough at known bids: days, mean bid and clicks."""
+    traffic = portfolio.traffic
+    is_judged = (traffic.period < JUDGED_PERIODS) & ~np.isnan(traffic.bid)
+    days = cell_days(portfolio) * is_judged
+    rows = portfolio.keys().assign(
+        days=days.sum(axis=1),
+        bid=ratio((days * np.nan_to_num(traffic.bid)).sum(axis=1), days.sum(axis=1)),
+        observed=ratio((traffic.clicks * (days > 0)).sum(axis=1), days.sum(axis=1)),
+    )
+    return rows[portfolio.subs.is_open & (rows.days >= FEWEST_DAYS)]
+
+
+def pooled_predictions(
+    portfolio: Portfolio, prior: MarketPrior, settings: DataSettings, judged: pd.DataFrame
+) -> pd.DataFrame:
+    """Clicks on an average day and their interval, with one country a hotel hidden at a time."""
+    keys = portfolio.keys()
+    turn = keys.groupby("hotel_id").user_country.transform(lambda c: group_codes(c.to_numpy()))
+    bids = judged.bid.reindex(keys.index).to_numpy(float)[:, None]
+    clicks, doubt = np.ones((2, len(keys)))
+    for number in np.unique(turn[judged.index]):
+        is_hidden = (turn == number).to_numpy()
+        beliefs = Beliefs(_hidden(portfolio, is_hidden), prior, settings)
+        weekday = beliefs.tonight.week[portfolio.subs.campaign, portfolio.calendar.as_of.weekday()]
+        clicks[is_hidden] = (beliefs.curves(bids).clicks[:, 0] / weekday)[is_hidden]
+        sd = np.sqrt(beliefs.variance(bids, on_clicks=1)[:, 0])
+        doubt[is_hidden] = np.exp(INTERVAL_SDS * sd)[is_hidden]
+    found = keys[[]].assign(clicks=clicks, clicks_low=clicks / doubt, clicks_high=clicks * doubt)
+    return judged.join(found)
+
+
+def errors(predictions: pd.DataFrame) -> pd.DataFrame:
+    """A row a method, over the sub-campaigns that every method could predict."""
+    made = predictions.dropna(subset="clicks")
+    rows = made[made.groupby(SUBCAMPAIGN).method.transform("size") == made.method.nunique()]
+    miss = rows.observed - rows.clicks
+    reach = (rows.clicks_high - rows.clicks).where(miss > 0, rows.clicks - rows.clicks_low)
+    luck = INTERVAL_SDS**2 * np.maximum(rows.clicks, 1 / rows.days) / rows.days  # of a count
+    judged = rows.assign(
+        log_error=np.abs(np.log((rows.clicks * rows.days + 1) / (rows.observed * rows.days + 1))),
+        clicks_error=miss.abs(),
+        coverage=miss**2 <= reach**2 + luck,
+    ).groupby("method")
+    by_method = predictions.groupby("method", sort=False).clicks
+    table: pd.DataFrame = by_method.agg(hidden="size", predicted="count")
+    table["compared"] = len(rows) // made.method.nunique()
+    return table.join(
+        judged[["log_error", "clicks_error", "coverage"]].mean().round(4)
+    ).reset_index()
+
+
+def _hidden(portfolio: Portfolio, is_hidden: Flags) -> Portfolio:
+    """The campaigns' daily totals lose the hidden share too, or they would give it away."""
+    traffic, days = portfolio.traffic, portfolio.days
+    seen = np.fmax(traffic.eligible_impressions, traffic.impressions)
+    recent = (seen * (traffic.period < JUDGED_PERIODS)).sum(axis=1)
+    kept: Floats = ratio(portfolio.total(recent * ~is_hidden), portfolio.total(recent))[:, None]
+    totals = {name: values * kept for name, values in vars(days).items() if values.dtype != bool}
+    return replace(without_history(portfolio, is_hidden), days=replace(days, **totals))

@@ -1,0 +1,110 @@
+"""Open a country mid-run, and compare what it starts from (Orlando ch. 6)."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from adsopt.domain.columns import Flags, Floats, group_sums
+from adsopt.domain.names import Strategy
+from adsopt.jobs.coldstart_init import coldstart_init
+from adsopt.jobs.request import Progress, Request, no_progress
+from adsopt.simulation.clairvoyant import best_bids
+from adsopt.simulation.generator import make_market
+from adsopt.simulation.loop import Trial, play
+from adsopt.simulation.market import Market, Report
+from adsopt.simulation.platform import Platform
+from adsopt.simulation.policies import Decision, strategy_policy
+from adsopt.simulation.recipe import Recipe
+from adsopt.simulation.scores import figures
+
+PRIORS = ("zero", "combine", "pooled")
+AS_GOOD_AS_ZERO = 1e-9  # a curve of exactly nothing would not say what a click costs
+
+
+def compare_priors(
+    recipes: Sequence[Recipe],
+    strategies: Sequence[Strategy],
+    trial: Trial,
+    opening_night: int,
+    progress: Progress = no_progress,
+) -> pd.DataFrame:
+    """Tallies from the opening on. The pooled strategy reads no stored prior: it is its own."""
+    plays = [(s, p) for s in strategies for p in PRIORS if s != "pooled" or p == "pooled"]
+    tallies: list[dict[str, str | float]] = []
+    done, total = 0, len(recipes) * len(plays) * trial.nights
+    for recipe, (strategy, prior) in product(recipes, plays):
+        market = make_market(recipe)
+        market = market.select(market.subs.is_open | largest_closed_countries(market))
+        nights = _play(market, strategy, prior, trial, opening_night - 1)
+        for night, sums in enumerate(nights, start=1):
+            if night >= opening_night:
+                name = f"{strategy}, {prior} prior"
+                tallies.append({"policy": name, "seed": recipe.seed, "night": night, **sums})
+            progress("Simulating nights", done := done + 1, total)
+    return pd.DataFrame(tallies)
+
+
+def largest_closed_countries(market: Market) -> Flags:
+    """The sub-campaigns of each campaign's closed country with the most searches."""
+    subs = market.subs
+    countries = subs.country.max() + 1
+    place = subs.campaign * countries + subs.country
+    searches = group_sums(place, subs.searches * ~subs.is_open, len(market.campaigns) * countries)
+    largest = searches.reshape(-1, countries).argmax(axis=1)
+    return np.asarray((subs.country == largest[subs.campaign]) & ~subs.is_open)
+
+
+def opening_figures(tallies: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """In percent: the new countries' revenue and ROI, and the whole campaigns' figures."""
+    sums = tallies.groupby(by, sort=False).sum(numeric_only=True)
+    new = {
+        "new_revenue": sums.new_revenue / sums.best_new_revenue,
+        "new_roi": sums.new_revenue / sums.new_asked,
+    }
+    whole = figures(tallies, by)[[*by, "regret", "breaches_caused"]]
+    return (100 * pd.DataFrame(new)).round(2).reset_index().merge(whole, on=by)
+
+
+def _play(
+    market: Market, strategy: Strategy, prior: str, trial: Trial, opening_day: int
+) -> Iterator[dict[str, float]]:
+    is_new = ~market.subs.is_open
+    tonight: dict[str, float] = {}
+
+    def before_night(platform: Platform) -> None:
+        if platform.day == opening_day:
+            platform.open(is_new)
+            _store_prior(platform, prior)
+
+    def policy(platform: Platform, reports: Sequence[Report]) -> Decision:
+        decision = strategy_policy(strategy)(platform, reports)
+        best = best_bids(market, platform.day, platform.is_open)
+        revenue, asked = _euros(market, platform.day, decision.applied_to(platform.bids) * is_new)
+        best_revenue, _ = _euros(market, platform.day, best * is_new)
+        tonight.update(new_revenue=revenue, new_asked=asked, best_new_revenue=best_revenue)
+        return decision
+
+    for sums in play(market, policy, replace(trial, before_night=before_night)):
+        yield sums | tonight
+
+
+def _euros(market: Market, day: int, bids: Floats) -> tuple[float, float]:
+    """True revenue, and the revenue that the ROI floors ask for its cost."""
+    truth, campaigns = market.expected(day, bids), market.campaigns
+    revenue, cost = (market.total(x) / campaigns.per_euro for x in (truth.revenue, truth.cost))
+    return float(revenue.sum()), float(campaigns.min_roi @ cost)
+
+
+def _store_prior(platform: Platform, prior: str) -> None:
+    """The zero prior has combine's kernel, a mean of nothing, and no starting bid."""
+    request = Request(platform.market.date(platform.day), dry_run=True)
+    cold = coldstart_init(platform.database, request, "pooled" if prior == "pooled" else "combine")
+    if prior == "zero":
+        nothing = AS_GOOD_AS_ZERO * cold.curves[["clicks", "cost"]]
+        flat = cold.curves.assign(clicks=nothing.clicks, cost=nothing.cost, is_starting_bid=False)
+        cold = replace(cold, curves=flat)
+    with platform.database.writing() as snapshot:
+        cold.write(snapshot)
