@@ -64,7 +64,7 @@ def errors(predictions: pd.DataFrame) -> pd.DataFrame:
         coverage=miss**2 <= reach**2 + luck,
     ).groupby("method")
     by_method = predictions.groupby("method", sort=False).clicks
-    table: pd.DataFrame = by_method.agg(hidden="size", predicted="count")
+    table = pd.DataFrame({"hidden": by_method.size(), "predicted": by_method.count()})
     table["compared"] = len(rows) // made.method.nunique()
     return table.join(
         judged[["log_error", "clicks_error", "coverage"]].mean().round(4)

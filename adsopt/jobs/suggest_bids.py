@@ -72,6 +72,7 @@ class Night:
             "campaigns": {str(status): int(count) for status, count in statuses.items()},
             "bids": {move: int(rows.sum()) for move, rows in moves.items()},
             "dropped_rows": {str(rule): int(count) for rule, count in dropped.items()},
+            "bad_days": self.sheet.count_bad_days(),
         }
 
 
