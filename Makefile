@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-mariadb lint generated
+.PHONY: demo test test-mariadb lint generated bench
 
 demo: .venv/installed
 	$(BIN)/adsopt demo
@@ -22,6 +22,10 @@ lint: .venv/installed
 # The DDL, the example settings and the CLI reference. A test fails while one is out of date.
 generated: .venv/installed
 	$(BIN)/python -m tests.generated
+
+# It takes about an hour, and needs GNU time and mariadb-server. BENCH=--help lists shorter runs.
+bench: .venv/installed
+	MARIADB_OPTIONS=--innodb-buffer-pool-size=6G tests/with-mariadb $(BIN)/python -m benchmarks $(BENCH)
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

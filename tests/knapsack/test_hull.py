@@ -2,9 +2,9 @@ from itertools import product
 
 import numpy as np
 import pytest
-from scipy.optimize import Bounds, LinearConstraint, milp
 
 from adsopt.knapsack.hull import Frontier
+from benchmarks.references import highs_revenue
 
 
 def problems(seed, groups, rows, options):
@@ -26,21 +26,14 @@ def totals(table, group, choice):
     return np.bincount(group, table[np.arange(len(choice)), choice])
 
 
-def highs(revenue, cost, min_roi, budget):
-    rows, options = revenue.shape
-    limits = [
-        LinearConstraint(np.kron(np.eye(rows), np.ones(options)), 1, 1),
-        LinearConstraint((revenue - min_roi * cost).ravel(), 0),
-        LinearConstraint(cost.ravel(), ub=budget),
-    ]
-    return -milp(-revenue.ravel(), integrality=1, bounds=Bounds(0, 1), constraints=limits).fun
-
-
 def test_it_is_within_a_thousandth_of_highs():
     revenue, cost, group, min_roi, budget = problems(0, groups=12, rows=36, options=13)
     choice, is_feasible = Frontier(revenue, cost, group).most_revenue(min_roi, budget)
     earned, spent = totals(revenue, group, choice), totals(cost, group, choice)
-    best = [highs(revenue[group == g], cost[group == g], min_roi[g], budget[g]) for g in range(12)]
+    best = [
+        highs_revenue(revenue[group == g], cost[group == g], min_roi[g], budget[g])
+        for g in range(12)
+    ]
 
     assert is_feasible.all()
     assert (earned >= min_roi * spent).all()

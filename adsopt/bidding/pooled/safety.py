@@ -14,6 +14,7 @@ from adsopt.settings import BiddingSettings
 
 MARGIN = 0.01  # over the anchor's ROI: the errors of picking the best-looking bids all point up
 OVERSHOOT = 0.3  # of the gap by which the anchor surely misses the floor, recovery aims above it
+NEAR = 0.02  # closer than this to a limit counts as at it
 STARVATION = 0.1  # recovery keeps this share of the anchor's revenue, so that data keeps coming
 
 
@@ -69,7 +70,7 @@ class SafetyRule:
         return Limits(*roi, *cost)
 
     def statuses(self, before: Outlook, after: Outlook) -> Texts:
-        is_missed = before.revenue < self.floor * before.cost
+        is_missed = before.revenue < self.floor * before.cost * (1 - NEAR)
         is_shown = (after.roi_bound(-self.sds) >= self.floor) | (after.cost == 0)
         return np.select([is_missed, is_shown], ["recover", "grow"], "rebalance").astype(object)
 

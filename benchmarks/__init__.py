@@ -1,0 +1,1 @@
+"""Timings. `make bench` runs them, and docs/performance.md has the latest."""

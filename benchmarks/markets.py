@@ -1,0 +1,84 @@
+"""Databases to time, filled from the simulator with a seed that no test or tuning uses."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pycountry
+import sqlalchemy as sa
+
+from adsopt.domain.names import INPUT_TABLES
+from adsopt.settings import Settings
+from adsopt.simulation.generator import make_market
+from adsopt.simulation.history import NIGHTLY, RARELY, past_reports
+from adsopt.simulation.platform import Platform
+from adsopt.simulation.recipe import Recipe
+from adsopt.store.database import Database
+
+SEED, HISTORY_DAYS = 2027, 240
+AS_OF = Recipe().first_night
+
+
+@dataclass(frozen=True)
+class Case:
+    campaigns: int
+    change_rate: float = RARELY
+    copies: int = 1  # of every hotel, under new ids: ten times the work, and quick to fill
+    countries: int = 12
+
+
+CASES = {
+    "20": Case(20),
+    "535": Case(535),
+    "535-moving": Case(535, change_rate=NIGHTLY),
+    "5350": Case(535, copies=10),
+    "250-countries": Case(1, countries=250),
+}
+
+
+def prepared(name: str, kind: str, folder: Path) -> str:
+    """The URL of a case's database, which is filled unless an earlier run did."""
+    url, done = _url(name, kind, folder), folder / f"{name}.{kind}.filled"
+    engine = sa.create_engine(url)
+    if not (done.exists() and sa.inspect(engine).has_table("observations")):
+        _fill(CASES[name], url, engine)
+        done.touch()
+    return url
+
+
+def _url(name: str, kind: str, folder: Path) -> str:
+    if kind == "sqlite":
+        return f"sqlite:///{folder.absolute()}/{name}.db"
+    server, database = os.environ["ADSOPT_TEST_MARIADB"], f"bench_{name.replace('-', '_')}"
+    with sa.create_engine(server).connect() as connection:
+        connection.exec_driver_sql(f"CREATE DATABASE IF NOT EXISTS {database}")
+    return sa.make_url(server).set(database=database).render_as_string(hide_password=False)
+
+
+def _fill(case: Case, url: str, engine: sa.Engine) -> None:
+    old = sa.MetaData()
+    old.reflect(engine)
+    old.drop_all(engine)
+    market = make_market(Recipe(case.campaigns, SEED, "busy")).only_open()
+    database = Database(Settings(), url)
+    Platform(market, database, past_reports(market, HISTORY_DAYS, case.change_rate))
+    tables = [sa.Table(name, sa.MetaData(), autoload_with=engine) for name in INPUT_TABLES]
+    for table in tables:
+        hotel = table.c.hotel_id
+        for copy in range(1, case.copies):
+            _copy(engine, table, hotel.not_like("~%"), hotel_id=f"~{copy}" + hotel)
+        if "user_country" in table.c:
+            _add_countries(engine, table, sorted(set(market.subs.user_country)), case.countries)
+
+
+def _add_countries(engine: sa.Engine, table: sa.Table, have: list[str], wanted: int) -> None:
+    codes = sorted({country.alpha_2 for country in pycountry.countries} - set(have) | {"XK"})
+    for number, code in enumerate(codes[: max(0, wanted - len(have))]):
+        like = table.c.user_country == have[number % len(have)]
+        _copy(engine, table, like, user_country=sa.literal(code))
+
+
+def _copy(engine: sa.Engine, table: sa.Table, which: sa.ColumnElement, **changed) -> None:
+    rows = sa.select(*(changed.get(column.name, column) for column in table.c)).where(which)
+    with engine.begin() as connection:
+        connection.execute(table.insert().from_select(table.c.keys(), rows))
