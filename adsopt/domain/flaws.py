@@ -2,9 +2,6 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Self
-
-import numpy as np
 
 from adsopt.domain.columns import Flags, Floats
 
@@ -69,7 +66,7 @@ _WORDS = {
     ),
     Flaw.SHORT: (
         "day cut short",
-        "The metasearch's traffic was far below that of the days around it",
+        "Traffic was far below that of the days around it",
         "If the report was taken before the day ended, load it again.",
     ),
 }
@@ -83,7 +80,4 @@ class Recount:
     stops: Flags  # a country closed, a bid switched off or a pause advised, on that day
     distinct_impressions: Floats  # with each set of identical rows counted once; else NaN
     price_per_bid: Floats  # cost over clicks times bid; else NaN
-
-    @classmethod
-    def empty(cls, shape: tuple[int, ...]) -> Self:
-        return cls(np.zeros(shape, bool), np.full(shape, np.nan), np.full(shape, np.nan))
+    lost_rows: Floats  # with clicks or cost, that cleaning dropped

@@ -15,6 +15,7 @@ from adsopt.models.loads.copies import days_to_recount
 from adsopt.models.loads.judge import Loads, judge_days, judge_loads, overstatement
 from adsopt.models.loads.prices import has_price_gap
 from adsopt.models.loads.runs import has_begun
+from adsopt.models.loads.tracking import lacks_clicks
 from adsopt.store import recount
 from adsopt.store.campaigns import read_campaigns
 from adsopt.store.portfolio import read_days, read_portfolio
@@ -55,6 +56,7 @@ class FirstLook:
             stops,
             recount.read_distinct_impressions(*where, days_to_recount(self.days)),
             recount.read_prices_per_bid(*where, has_price_gap(self.days)),
+            recount.read_lost_rows(*where, lacks_clicks(self.days).any(axis=1)),
         )
 
     def _with_bills(self, loads: Loads) -> Campaigns:

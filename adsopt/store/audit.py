@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from datetime import date
+from typing import Any
 
 import pandas as pd
 import sqlalchemy as sa
@@ -13,7 +14,7 @@ from adsopt.store.observations import in_window
 from adsopt.store.snapshot import Snapshot
 
 STAY = ["los", "check_in_day", "booking_window"]
-Hotels = Collection[str] | None  # None means all
+Hotels = Collection[str]
 
 
 def count_keys(
@@ -69,7 +70,7 @@ def read_multipliers(snapshot: Snapshot, hotels: Hotels, calendar: Calendar) -> 
     Only for hotels in which some kind of stay has no one multiplier that fits all its rows.
     """
 
-    def bounds(rows: sa.FromClause, names: list[str]) -> tuple[sa.Select, Expression]:  # type: ignore[type-arg]
+    def bounds(rows: sa.FromClause, names: list[str]) -> tuple[sa.Select[Any], Expression]:
         bid, own, key = rows.c.bid, rows.c.bid_device, [rows.c[name] for name in names]
         is_whole = (own >= 10) & (bid == sa.func.round(bid))  # as in a currency without cents
         slack = sa.case((is_whole, 0.5), else_=0.005)

@@ -84,6 +84,21 @@ def read_prices_per_bid(
     return np.where(asked[:, None] & (cost > 0), ratio(cost, offers, np.nan), np.nan)
 
 
+def read_lost_rows(
+    snapshot: Snapshot, campaigns: Campaigns, calendar: Calendar, asked: Flags
+) -> Floats:
+    """[campaign, age]: rows that have only one of clicks and cost; 0 where not asked."""
+    rows = snapshot.rows("observations", set(campaigns.hotel_id[asked]))
+    has_clicks, has_cost = (
+        sa.case((column.between(1e-9, LARGEST), 1), else_=0)
+        for column in (rows.c.clicks, rows.c.cost)
+    )
+    query = sa.select(*_day_key(rows), sa.func.count().label("rows")).group_by(*_day_key(rows))
+    lost = query.where(in_window(rows, calendar), has_clicks != has_cost)
+    found = snapshot.frame(lost, dates=["date"])
+    return by_day(found, "rows", campaigns, calendar) * asked[:, None]
+
+
 def read_bills(snapshot: Snapshot, campaigns: Campaigns, calendar: Calendar) -> pd.DataFrame:
     """Cost by campaign and date, up to the last day. Even a row too odd to learn from counts."""
     rows = snapshot.rows("observations", set(campaigns.hotel_id))

@@ -1,5 +1,6 @@
 """Is this database ready for a night? It reads as a night would, and writes nothing."""
 
+from adsopt.domain.names import INPUT_TABLES
 from adsopt.jobs.check.campaigns import campaign_findings
 from adsopt.jobs.check.findings import LEVELS, Finding
 from adsopt.jobs.check.tables import table_findings
@@ -43,5 +44,7 @@ def _findings(
         batches = survey.map(lambda batch: campaign_findings(batch.portfolio), "Checking hotels")
         found = [finding for batch in batches for finding in batch]
     progress("Checking the tables", 0, 1)
-    hotels = {snapshot.hotel(hotel) for hotel in request.hotels} or None
+    # Naming every hotel lets the index skip the days before the window.
+    stored = (hotel for table in INPUT_TABLES for hotel in snapshot.stored_hotels(table))
+    hotels = set(map(snapshot.hotel, request.hotels or stored))
     return [*found, *table_findings(snapshot, hotels, calendar)]

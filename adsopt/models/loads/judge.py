@@ -10,7 +10,7 @@ from adsopt.domain.flaws import Flaw, Recount
 from adsopt.domain.portfolio import Campaigns, Days
 from adsopt.models.loads import copies, prices, tracking, volume
 from adsopt.models.loads.runs import has_begun
-from adsopt.models.loads.tracking import BOOKING_DRIFT, CLICK_DRIFT, FAULT_SURPRISE
+from adsopt.models.loads.tracking import BOOKING_DRIFT, FAULT_SURPRISE
 
 
 class Loads(BaseModel, frozen=True):
@@ -18,7 +18,7 @@ class Loads(BaseModel, frozen=True):
 
     bad_ages: dict[str, dict[Flaw, list[int]]] = {}  # by metasearch
     booking_levels: dict[str, list[float]] = {}  # by metasearch and age
-    click_prices: dict[str, float] = {}  # by currency
+    price_ceilings: prices.Ceilings = {}
 
     def has(self, flaw: Flaw, campaigns: Campaigns, days: int) -> Flags:
         flags = np.zeros((len(campaigns), days), bool)
@@ -44,18 +44,19 @@ class Overstatement:
 def judge_loads(campaigns: Campaigns, days: Days, stops: Flags, reported: Floats) -> Loads:
     """`reported` is the share of each age's bookings that should be known by now."""
     bad_ages, levels = {}, {}
+    is_dry = tracking.dry_days(*tracking.bookings_and_clicks(days, reported), BOOKING_DRIFT)
     for metasearch in np.unique(campaigns.metasearch):
         own = campaigns.metasearch == metasearch
         site = days.take(own)
-        bad_ages[metasearch] = {
-            flaw: np.flatnonzero(flags).tolist()
-            for flaw, flags in _metasearch_flaws(site, stops[own], reported).items()
-        }
+        flaws = _metasearch_flaws(site, stops[own], reported)
+        # One tracker often serves every metasearch, and a small one cannot show its outage alone.
+        flaws[Flaw.UNTRACKED] |= is_dry & ~site.conversions.any(axis=0)
+        bad_ages[metasearch] = {flaw: np.flatnonzero(flaws[flaw]).tolist() for flaw in flaws}
         levels[metasearch] = tracking.booking_levels(
             *tracking.bookings_and_clicks(site, reported)
         ).tolist()
-    usual = prices.usual_prices(campaigns, days)
-    return Loads(bad_ages=bad_ages, booking_levels=levels, click_prices=usual)
+    ceilings = prices.price_ceilings(campaigns, days)
+    return Loads(bad_ages=bad_ages, booking_levels=levels, price_ceilings=ceilings)
 
 
 def _metasearch_flaws(days: Days, stops: Flags, reported: Floats) -> dict[Flaw, Flags]:
@@ -68,7 +69,7 @@ def _metasearch_flaws(days: Days, stops: Flags, reported: Floats) -> dict[Flaw, 
         Flaw.SHORT: is_short,
         Flaw.DOUBLED: is_doubled,
         Flaw.MISPRICED: prices.mispriced_days(days),
-        Flaw.CLICKLESS: tracking.dry_days(*tracking.clicks_and_impressions(days), CLICK_DRIFT),
+        Flaw.CLICKLESS: tracking.clickless_days(days),
         Flaw.UNTRACKED: tracking.dry_days(
             *tracking.bookings_and_clicks(days, reported), BOOKING_DRIFT
         ),
@@ -81,10 +82,11 @@ def overstatement(
     is_doubled, is_mispriced = (
         loads.has(flaw, campaigns, days.rows.shape[1]) for flaw in (Flaw.DOUBLED, Flaw.MISPRICED)
     )
-    peers = np.array([loads.click_prices.get(name, np.nan) for name in campaigns.currency])
     return Overstatement(
         copies.count_copies(days, recount.distinct_impressions, is_doubled),
-        prices.cost_factors(campaigns, days, recount.price_per_bid, peers, is_mispriced),
+        prices.cost_factors(
+            campaigns, days, recount.price_per_bid, loads.price_ceilings, is_mispriced
+        ),
     )
 
 
@@ -109,7 +111,7 @@ def judge_days(
     levels = loads.levels(campaigns, len(reported))
     is_untracked = tracking.dry_surprise(bookings, clicks, BOOKING_DRIFT, levels) > FAULT_SURPRISE
     is_untracked |= tracking.shares_drought(bookings, clicks, shared(Flaw.UNTRACKED))
-    is_clickless = _is_clickless(days, shared(Flaw.CLICKLESS))
+    is_clickless = tracking.is_clickless(days, recount.lost_rows, shared(Flaw.CLICKLESS))
     signs = {
         Flaw.MISSED: is_absent & (shared(Flaw.MISSED) | is_partial),
         Flaw.SILENT: counts.is_silent(stops),
@@ -118,13 +120,6 @@ def judge_days(
         Flaw.CLICKLESS: has_rows & is_clickless,
         Flaw.PARTIAL: has_rows & (is_partial | counts.is_partial(stops)),
         Flaw.UNTRACKED: is_untracked & (has_rows | shared(Flaw.UNTRACKED)),
-        Flaw.SHORT: shared(Flaw.SHORT),
+        Flaw.SHORT: shared(Flaw.SHORT) | counts.is_thinned(stops),
     }
     return np.where(has_begun(days.rows), np.select(list(signs.values()), list(signs)), Flaw.NONE)
-
-
-def _is_clickless(days: Days, is_dry_load: Flags) -> Flags:
-    counts = tracking.clicks_and_impressions(days)
-    # A lower bid also lowers the click rate, so even a quarter of it is no fault.
-    own = tracking.dry_surprise(*counts, CLICK_DRIFT, 0.25) > FAULT_SURPRISE
-    return own | tracking.shares_drought(*counts, is_dry_load)

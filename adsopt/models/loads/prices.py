@@ -11,16 +11,26 @@ FAR_FOR_FEW, FEW_CLICKS = 50, 5
 CENTS, MICROS = 100, 1e6
 FEWEST_PEERS = 5
 
+# By currency: the price above which a click is suspect, and for how many witnesses that counts.
+Ceilings = dict[str, tuple[float, int]]
+
 
 def click_prices(days: Days) -> Floats:
     return np.where(days.cost > 0, ratio(days.cost, days.clicks, np.nan), np.nan)
 
 
-def usual_prices(campaigns: Campaigns, days: Days) -> dict[str, float]:
-    """By currency, where enough campaigns share it."""
+def price_ceilings(campaigns: Campaigns, days: Days) -> Ceilings:
     own = medians(click_prices(days))
-    peers = {name: own[(campaigns.currency == name) & (own > 0)] for name in campaigns.currency}
-    return {name: float(medians(each)) for name, each in peers.items() if len(each) >= FEWEST_PEERS}
+    is_absurd = _witnesses(campaigns, days, own[:, None], {})[:, 0] >= 2
+    ceilings = {}
+    for currency in np.unique(campaigns.currency):
+        peers = (campaigns.currency == currency) & (own > 0)
+        absurd = own[peers & is_absurd]
+        if len(absurd) >= max(FEWEST_PEERS, peers.sum() / 3):  # one export spoilt them all
+            ceilings[currency] = (float(medians(absurd)) / 10, 2)
+        elif peers.sum() >= FEWEST_PEERS:
+            ceilings[currency] = (FAR * float(medians(own[peers])), 1)
+    return ceilings
 
 
 def mispriced_days(days: Days) -> Flags:
@@ -39,12 +49,12 @@ def has_price_gap(days: Days) -> Flags:
 
 
 def cost_factors(
-    campaigns: Campaigns, days: Days, price_per_bid: Floats, peer_price: Floats, is_bad_load: Flags
+    campaigns: Campaigns, days: Days, price_per_bid: Floats, ceilings: Ceilings, is_bad_load: Flags
 ) -> Floats:
     """How many times too high each day's cost is; 1 for a sound one."""
     price = click_prices(days)
     middle = medians(price)[:, None]
-    witnesses = _witnesses(campaigns, days, middle, peer_price)
+    witnesses = _witnesses(campaigns, days, middle, ceilings)
     # When most days are wrong, their median is too. The cheaper days then hold the true price.
     is_cheap = price < middle / FAR
     cheap_clicks = (days.clicks * is_cheap).sum(axis=1, keepdims=True)
@@ -61,13 +71,13 @@ def cost_factors(
     has_basis = (price > 0).sum(axis=1, keepdims=True) >= 5
     factor = np.where((nearer > np.log(limit)) & (has_basis | is_bad_load), factor, 1)
 
-    is_micros = _witnesses(campaigns, days, middle / CENTS, peer_price) >= 2
+    is_micros = _witnesses(campaigns, days, middle / CENTS, ceilings) >= 2
     is_all_wrong = (witnesses >= 2) & ~trusts_cheap & ~is_cheap
     factor = np.where(is_all_wrong, np.where(is_micros, MICROS, CENTS), factor)
     return _with_clickless_days(factor, price > 0, is_bad_load) ** (days.rows > 0)
 
 
-def _witnesses(campaigns: Campaigns, days: Days, price: Floats, peer_price: Floats) -> Floats:
+def _witnesses(campaigns: Campaigns, days: Days, price: Floats, ceilings: Ceilings) -> Floats:
     """[campaign, 1]: how many separate facts make this price absurd. One alone may be innocent."""
     price = price[:, 0]
     daily_clicks = ratio(days.clicks.sum(axis=1), (days.rows > 0).sum(axis=1))
@@ -75,12 +85,13 @@ def _witnesses(campaigns: Campaigns, days: Days, price: Floats, peer_price: Floa
     stated = campaigns.average_booking_value
     worth = np.where(stated > 0, stated, np.where(seen_worth > 0, seen_worth, np.nan))
     budget = np.where(campaigns.daily_budget > 0, campaigns.daily_budget, np.nan)
+    ceiling, weight = np.array([ceilings.get(name, (np.inf, 0)) for name in campaigns.currency]).T
     facts = [
         price * daily_clicks > 5 * budget,
         price > 1000 * budget,
         price > worth / 15,
         price > 100 * worth,
-        price > FAR * peer_price,
+        (price > ceiling) * weight,
         (price > 10 * campaigns.max_bid) & (campaigns.bid_unit == "money"),
     ]
     return np.asarray(np.sum(facts, axis=0)[:, None])

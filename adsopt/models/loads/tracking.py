@@ -8,8 +8,9 @@ import numpy as np
 from adsopt.domain.columns import Flags, Floats, ratio
 from adsopt.domain.portfolio import Days
 from adsopt.models.loads.runs import drought, medians, run_totals, surprise
+from adsopt.models.loads.volume import MANY_CAMPAIGNS
 
-FAULT_SURPRISE, DOUBT_SURPRISE, LOAD_SURPRISE = 18, 10, 11
+FAULT_SURPRISE, DOUBT_SURPRISE, LOAD_SURPRISE, CLICK_SURPRISE = 18, 10, 11, 8
 BOOKING_DRIFT, CLICK_DRIFT, SEASON_DRIFT = 0.15, 0.25, 0.3
 DRY_SHARE = 0.1  # of what a day should bring; a few bookings trickle through most outages
 LOWEST_LEVEL = 0.5
@@ -21,7 +22,24 @@ def bookings_and_clicks(days: Days, reported: Floats) -> tuple[Floats, Floats]:
     return np.minimum(days.conversions, clicks + 1), clicks * reported
 
 
-def clicks_and_impressions(days: Days) -> tuple[Floats, Floats]:
+def lacks_clicks(days: Days) -> Flags:
+    """A low bid can do this too, so only the rows that cleaning dropped can tell."""
+    return dry_surprise(*_clicks_and_impressions(days), CLICK_DRIFT) > CLICK_SURPRISE
+
+
+def clickless_days(days: Days) -> Flags:
+    """By age, for one metasearch."""
+    is_dry = dry_days(*_clicks_and_impressions(days), CLICK_DRIFT)
+    return np.asarray(is_dry & ((days.rows > 0).sum(axis=0) >= MANY_CAMPAIGNS))
+
+
+def is_clickless(days: Days, lost_rows: Floats, is_dry_load: Flags) -> Flags:
+    is_dry = lacks_clicks(days)
+    is_spoilt = run_totals(is_dry, lost_rows) >= np.maximum(4, run_totals(is_dry, days.rows) / 10)
+    return is_spoilt | shares_drought(*_clicks_and_impressions(days), is_dry_load)
+
+
+def _clicks_and_impressions(days: Days) -> tuple[Floats, Floats]:
     return _without_bursts(days.clicks), _without_bursts(days.impressions)
 
 

@@ -20,7 +20,7 @@ from adsopt.models.loads.runs import (
 USUAL_DAYS = 21  # so a new level is the usual one after 11
 MANY_ROWS = 10  # a metasearch's day without any of these is no accident
 SILENCE_SURPRISE = 16
-PARTIAL_SDS = 6
+PARTIAL_SDS, THINNED_SDS = 6, 3
 PARTIAL_SHARE = 0.63  # one device of three may fall silent by itself
 MANY_CAMPAIGNS, PARTIAL_SHARE_OF_MANY = 10, 0.8
 STUMP_SHARE = 0.25  # of the traffic; no market loses so much overnight
@@ -72,11 +72,19 @@ class Volume:
         lacking = _lacks_rows(self.rows, self.expected_rows, self.rows_variance, PARTIAL_SHARE)
         return lacking & self.is_sighted & ~_is_settling(stops)
 
+    def is_thinned(self, stops: Flags) -> Flags:
+        """Too few rows to trust the day, though chance could just have done it."""
+        is_low = self.rows < self.expected_rows - THINNED_SDS * np.sqrt(self.rows_variance)
+        is_lacking = is_low & (self.rows > 0) & (self.rows < PARTIAL_SHARE * self.usual_rows)
+        return np.asarray(is_lacking & self.is_sighted & ~_is_settling(stops))
+
 
 def missed_days(volume: Volume, stops: Flags) -> Flags:
     """By age, for one metasearch: none of its rows arrived, or many campaigns have none."""
     present, total = volume.rows > 0, volume.rows.sum(axis=0)
-    is_void = (total == 0) & (medians(np.where(total > 0, total, np.nan)) >= MANY_ROWS)
+    last_seen = carried_on(total[None], total[None] > 0)[0]
+    is_busy = medians(np.where(total > 0, total, np.nan)) >= MANY_ROWS
+    is_void = (total == 0) & is_busy & (last_seen >= MANY_ROWS / 2)
     begun = has_begun(volume.rows)
     habit = np.nan_to_num(days_before(present.astype(float), begun, USUAL_DAYS)).mean(axis=2)
     # Campaigns so thin that a fall in demand would silence them have no say.
