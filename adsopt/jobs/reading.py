@@ -56,7 +56,7 @@ class FirstLook:
             stops,
             recount.read_distinct_impressions(*where, days_to_recount(self.days)),
             recount.read_prices_per_bid(*where, has_price_gap(self.days)),
-            recount.read_lost_rows(*where, lacks_clicks(self.days).any(axis=1)),
+            recount.read_lost_rows(*where, lacks_clicks(self.days).sum(axis=1) > 0),
         )
 
     def _with_bills(self, loads: Loads) -> Campaigns:
