@@ -5,16 +5,20 @@ import pandas as pd
 from scipy.special import ndtri
 
 from adsopt.bidding.starting import affordable, bid_grid
-from adsopt.domain.columns import Flags, Floats, group_codes, group_sums
+from adsopt.domain.columns import Flags, Floats, Ints, group_codes, group_sums
 from adsopt.domain.money import amount, counted
 from adsopt.domain.names import COUNTRY
 from adsopt.growth.continents import continents
 from adsopt.models.funnel.beliefs import Beliefs
 from adsopt.trends.series import PAIR
 
-# Standard normal errors in clicks, price and value: a lattice of even quantiles, so no chance.
-_POINTS = 251
-ERRORS = ndtri((np.outer([1, 70, 131], np.arange(_POINTS)) % _POINTS + 0.5) / _POINTS)
+# Standard normal errors in clicks, price and value: even quantiles, paired by strides that leave
+# them uncorrelated. Unlike random draws, they are the same every night.
+POINTS = 251
+ERRORS = {
+    on: ndtri((stride * np.arange(POINTS) % POINTS + 0.5) / POINTS)
+    for on, stride in {"on_clicks": 1, "on_price": 77, "on_value": 156}.items()
+}
 
 
 def evidence(traffic: pd.DataFrame, homes: list[str]) -> pd.DataFrame:
@@ -38,49 +42,47 @@ def forecast(beliefs: Beliefs, is_closed: Flags) -> pd.DataFrame:
 
     Figures are means over what is unknown, and are NaN where no price is known.
     """
-    portfolio = beliefs.portfolio
-    campaign = portfolio.subs.campaign[is_closed]
-    country = group_codes(campaign, portfolio.subs.user_country[is_closed])
-    first = np.unique(country, return_index=True)[1]
-    floor = portfolio.campaigns.min_roi[campaign]
-    budget = portfolio.campaigns.daily_budget[campaign[first]]
-
-    bids = bid_grid(portfolio, beliefs.scales.usual_bid)
-    curves = beliefs.curves(bids).take(is_closed)
-    value_sd = np.sqrt(beliefs.variance(bids[:, :1], on_value=1))[is_closed]
-    revenues = curves.revenue * _mean_over_median(value_sd)
-    best = np.nan_to_num(revenues - floor[:, None] * curves.cost).argmax(axis=1)
-    at = np.arange(len(best)), affordable(best, curves.cost, country, budget)
-    chosen = bids[:, :1].copy()
-    chosen[is_closed, 0] = bids[is_closed][at]
-    clicks_sd = np.sqrt(beliefs.variance(chosen, on_clicks=1))[is_closed]
-    price_sd = np.sqrt(beliefs.variance(chosen, on_price=1))[is_closed]
+    portfolio, subs = beliefs.portfolio, beliefs.portfolio.subs
+    floor = portfolio.campaigns.min_roi[subs.campaign, None]
+    country = group_codes(subs.campaign, subs.user_country)
+    bids = _best_bids(beliefs, floor, country)
+    median = beliefs.curves(bids)
+    sds = [np.sqrt(beliefs.variance(bids, **{on: 1})) for on in ERRORS]
+    more_clicks, dearer, richer = map(_mean_over_median, sds)
+    # A country's devices are taken to err together, as they nearly do.
+    volume, price, value = (np.exp(sd * z) for sd, z in zip(sds, ERRORS.values(), strict=True))
 
     def total(values: Floats) -> Floats:
-        return group_sums(country, values, len(first))
+        return group_sums(country, values, country.max() + 1)
 
-    # A country's devices are taken to err together, as they nearly do.
-    volume, price, value = (
-        np.exp(sd * errors)
-        for sd, errors in zip((clicks_sd, price_sd, value_sd), ERRORS, strict=True)
-    )
-    earned = curves.revenue[at][:, None] * value - (floor * curves.cost[at])[:, None] * price
-    low, high = np.quantile(total(volume * earned), [0.05, 0.95], axis=1)
-    more_clicks = _mean_over_median(clicks_sd)[:, 0]
-    revenue = total(revenues[at] * more_clicks)
-    cost = total(curves.cost[at] * more_clicks * _mean_over_median(price_sd)[:, 0])
-    return (
-        portfolio.keys()[is_closed][COUNTRY]
-        .iloc[first]
+    revenue, cost = median.revenue * more_clicks * richer, median.cost * more_clicks * dearer
+    outcomes = total(volume * (median.revenue * value - floor * median.cost * price))
+    low, high = np.quantile(outcomes, [0.05, 0.95], axis=1)
+    rows = (
+        portfolio.keys()[COUNTRY]
+        .drop_duplicates()
         .assign(
-            score=revenue - floor[first] * cost,
+            score=total(revenue - floor * cost)[:, 0],
             score_low=low,
             score_high=high,
-            expected_clicks=total(curves.clicks[at] * more_clicks),
-            expected_cost=cost,
-            expected_revenue=revenue,
+            expected_clicks=total(median.clicks * more_clicks)[:, 0],
+            expected_cost=total(cost)[:, 0],
+            expected_revenue=total(revenue)[:, 0],
         )
     )
+    return rows[total(is_closed.astype(float)) > 0]
+
+
+def _best_bids(beliefs: Beliefs, floor: Floats, country: Ints) -> Floats:
+    """[sub-campaign, 1]. No country by itself spends over its campaign's daily budget."""
+    portfolio = beliefs.portfolio
+    bids = bid_grid(portfolio, beliefs.scales.usual_bid)
+    curves = beliefs.curves(bids)
+    richer = _mean_over_median(np.sqrt(beliefs.variance(bids[:, :1], on_value=1)))
+    best = np.nan_to_num(curves.revenue * richer - floor * curves.cost).argmax(axis=1)
+    budget = np.zeros(country.max() + 1)
+    budget[country] = portfolio.campaigns.daily_budget[portfolio.subs.campaign]
+    return np.take_along_axis(bids, affordable(best, curves.cost, country, budget)[:, None], 1)
 
 
 def reasons(rows: pd.DataFrame) -> list[str]:
