@@ -11,6 +11,7 @@ from adsopt.domain.calendar import Calendar
 from adsopt.domain.columns import Flags, Floats
 from adsopt.domain.flaws import Flaw, Recount
 from adsopt.domain.portfolio import Campaigns, Days, Portfolio
+from adsopt.models.loads.bids import without_absurd_bids
 from adsopt.models.loads.copies import days_to_recount
 from adsopt.models.loads.judge import Loads, judge_days, judge_loads, overstatement
 from adsopt.models.loads.prices import has_price_gap
@@ -44,7 +45,7 @@ class FirstLook:
         flaws = judge_days(self.campaigns, self.days, loads, self._recount(self._stops), reported)
         days = replace(self.days, is_sound=has_begun(self.days.rows) & (flaws == Flaw.NONE))
         portfolio = read_portfolio(self.snapshot, self._with_bills(loads), days, self.calendar)
-        return with_silence_explained(replace(portfolio, flaws=flaws))
+        return without_absurd_bids(with_silence_explained(replace(portfolio, flaws=flaws)))
 
     @cached_property
     def _stops(self) -> Flags:

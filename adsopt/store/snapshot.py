@@ -56,8 +56,29 @@ class Snapshot:
     def stored_hotels(self, table: InputTable) -> list[Any]:
         if table not in self._spellings:
             distinct = sa.select(self.rows(table).c.hotel_id).distinct()
+            if self._can_hop(table):
+                distinct = self._hops(table)
             self._spellings[table] = list(self.connection.scalars(distinct))
         return self._spellings[table]
+
+    def _can_hop(self, table: InputTable) -> bool:
+        """SQLite's DISTINCT reads a whole index, where MariaDB's skips from hotel to hotel."""
+        if self.connection.dialect.name != "sqlite":
+            return False
+        indexes = sa.inspect(self.connection).get_indexes(self.tables[table].name)
+        whole = (
+            index for index in indexes if "sqlite_where" not in index.get("dialect_options", {})
+        )
+        return any(index["column_names"][0] == "hotel_id" for index in whole)
+
+    def _hops(self, table: InputTable) -> sa.Select[Any]:
+        hotel = sa.table(self.tables[table].name, sa.column("hotel_id")).c.hotel_id
+        found = sa.select(sa.func.min(hotel).label("id")).cte(recursive=True)
+        following = sa.select(sa.func.min(hotel)).where(hotel > found.c.id).correlate(found)
+        found = found.union_all(
+            sa.select(following.scalar_subquery()).where(found.c.id.is_not(None))
+        )
+        return sa.select(found.c.id).where(found.c.id.is_not(None))
 
     def hotel(self, stored: Any) -> str:
         """An id as the constraints spell it. Case matters only where it tells two hotels apart."""

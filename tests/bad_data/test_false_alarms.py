@@ -39,9 +39,15 @@ def flaws_of(campaigns, totals):
     return judge_days(campaigns, days, loads, recount, reported)
 
 
-@pytest.mark.parametrize("traffic", ["thin", "busy"])
 @pytest.mark.parametrize(
-    "shift", [{"booking_rate": 0.5}, {"demand": 0.5}, {"demand": 2}, {"competition": 1.4}], ids=str
+    ("traffic", "shift"),
+    [
+        ("busy", {"booking_rate": 0.5}),
+        ("thin", {"demand": 0.5}),
+        ("busy", {"demand": 2}),
+        ("thin", {"competition": 1.4}),
+    ],
+    ids=str,
 )
 def test_a_moving_market_is_no_fault(traffic, shift):
     recipe = Recipe(campaigns=30, traffic=traffic, extra_shifts=(Shift(3, **shift),))

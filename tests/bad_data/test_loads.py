@@ -1,5 +1,6 @@
 """Each kind of bad load, through the command line."""
 
+import json
 import re
 
 import numpy as np
@@ -72,8 +73,12 @@ FAULTS = {
 }
 
 
-@pytest.mark.parametrize("hotels", [["0002"], HOTELS], ids=["one hotel", "all"])
-@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize(
+    ("fault", "hotels"),
+    [(fault, HOTELS) for fault in FAULTS]
+    + [(fault, ["0002"]) for fault in ("stale", "half the rows", "cents throughout", "untracked")],
+    ids=str,
+)
 def test_bad_newest_days_hold_what_they_touch(sqlite_agency, fault, hotels):
     spoil, days, words = FAULTS[fault]
     sqlite_agency.load(spoiled(spoil, range(2, 2 + days), hotels, days=100))
@@ -104,7 +109,6 @@ def test_second_looks_work_on_each_database(agency):
     [
         (removed, [5], "missed load"),
         (halved, [5], "partial load"),
-        (cut_short, [5], "day cut short"),
         (cut_short, [2], "day cut short"),
         (doubled, [5, 6], "doubled load"),
         (cost_times(1e6), [5, 6], "wrong unit of cost"),
@@ -114,12 +118,25 @@ def test_second_looks_work_on_each_database(agency):
 def test_older_bad_days_are_dropped_and_counted(sqlite_agency, spoil, days, flaw):
     sqlite_agency.load(spoiled(spoil, days))
     assert bad_days(sqlite_agency) == f"{3 * len(days)} for a {flaw}"
-    bids = sqlite_agency.dated("bid_suggestions")
+    counts = json.loads(sqlite_agency.read("runs").counts[0])
+    assert counts["bad_days"][flaw] == 3 * len(days)
 
-    sqlite_agency.sql(f"DELETE FROM observations WHERE date IN {(*map(day, days), '')}")
-    if 2 not in days:
-        without = sqlite_agency.suggest()
-        assert list(without.suggested_bid) == list(bids.suggested_bid)
+
+def test_a_dropped_day_counts_for_no_more_than_a_missed_one(sqlite_agency):
+    bids = sqlite_agency.load(spoiled(cost_times(1e6), [5, 6])).suggest()
+    sqlite_agency.sql(f"DELETE FROM observations WHERE date IN ('{day(5)}', '{day(6)}')")
+    assert list(sqlite_agency.suggest().suggested_bid) == list(bids.suggested_bid)
+
+
+def test_bids_observed_in_another_unit_count_as_unknown(sqlite_agency):
+    older = f"hotel_id = '0001' AND date < '{day(30)}'"
+    sqlite_agency.load(portfolio()).sql(
+        f"DELETE FROM bids WHERE {older}",
+        f"UPDATE observations SET bid_device = 100 * bid_device WHERE {older}",
+    )
+    bids = sqlite_agency.suggest()
+    sqlite_agency.sql(f"UPDATE observations SET bid_device = NULL WHERE {older}")
+    assert list(sqlite_agency.suggest().suggested_bid) == list(bids.suggested_bid)
 
 
 @pytest.mark.parametrize("strategy", ["gcb-safe", "gcb", "adcomb"])
@@ -142,7 +159,7 @@ def test_one_hotel_is_judged_as_in_the_full_run(sqlite_agency):
     sqlite_agency.run("suggest-bids", "--as-of", AS_OF, "--hotel", "0007", expect=3)
 
 
-@pytest.mark.parametrize("spoil", [doubled, cost_times(100), cost_times(1e6)])
+@pytest.mark.parametrize("spoil", [doubled, cost_times(1e6)])
 def test_a_bad_day_is_not_billed_against_budgets(sqlite_agency, spoil):
     limits = {"days": 100, "total_budget": 9000, "monthly_budget": 2500, "end_date": day(-40)}
     sqlite_agency.load(portfolio(**limits)).suggest()

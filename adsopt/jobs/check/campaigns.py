@@ -116,8 +116,8 @@ def _subcampaigns(portfolio: Portfolio) -> Found:
             subs.is_open & is_bid_unknown & ~np.isnan(subs.current_bid),
             "warning",
             "missing bids",
-            "Some days in {} have no known bid, and so teach no curve. Add the earlier rows to "
-            "bids, or load bid_device.",
+            "Some days in {} have no known bid, or an absurd one, and so teach no curve. Add the "
+            "earlier rows to bids, or load bid_device in the same unit.",
         ),
         (
             subs.is_open
