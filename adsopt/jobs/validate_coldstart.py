@@ -14,7 +14,7 @@ from adsopt.jobs.reading import FirstLook
 from adsopt.jobs.request import Progress, Request, covered_hotels, no_progress
 from adsopt.jobs.survey import SAMPLE_HOTELS
 from adsopt.jobs.theses import combined_curves
-from adsopt.models.funnel.market import FIRST_GUESS, MarketPrior, fixed_sample, learn_market
+from adsopt.models.funnel.market import fixed_sample, learn_market
 from adsopt.settings import DataSettings
 from adsopt.store.campaigns import active_hotels
 from adsopt.store.database import Database
@@ -66,18 +66,11 @@ def _predictions(
 ) -> list[pd.DataFrame]:
     tested = everyone.of_hotels(hotels)
     judged = observed(tested)
-    pooled = pooled_predictions(
-        tested, _market_without(everyone, hotels, settings), settings, judged
-    )
+    others = everyone.select(~np.isin(everyone.campaigns.hotel_id, hotels))
+    pooled = pooled_predictions(tested, learn_market(others, settings), settings, judged)
     bids = judged.bid.reindex(range(len(tested.subs))).to_numpy(float)[:, None]
     curves = combined_curves(snapshot, tested, judged, bids[judged.index])
     found = {sub: curve for sub, curve in zip(judged.index, curves, strict=True) if curve}
     prospects = combined_prospects(tested, bids, found).take(judged.index.to_numpy())
     figures = {n: getattr(prospects, n)[:, 0] for n in ("clicks", "clicks_low", "clicks_high")}
     return [pooled.assign(method="pooled"), judged.assign(method="combine", **figures)]
-
-
-def _market_without(everyone: Portfolio, hotels: list[str], settings: DataSettings) -> MarketPrior:
-    has_run = everyone.total(everyone.has_run) > 0
-    others = everyone.select(has_run & ~np.isin(everyone.campaigns.hotel_id, hotels))
-    return learn_market(others, settings) if len(others.subs) else FIRST_GUESS

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from adsopt.cli.options import choice, with_database, with_request
+from adsopt.cli.options import choice, with_crew, with_database, with_request
 from adsopt.domain.names import ColdStartMethod
 
 if TYPE_CHECKING:
@@ -38,6 +38,7 @@ def _country(_context: click.Context, _option: click.Parameter, given: str | Non
 )
 @with_request
 @with_database
+@with_crew
 def command(
     database: "Database",
     request: "Request",

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from adsopt.cli.options import with_database, with_request
+from adsopt.cli.options import with_crew, with_database, with_request
 
 if TYPE_CHECKING:
     from adsopt.jobs.request import Request
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 @click.command("nightly")
 @with_request
 @with_database
+@with_crew
 def command(database: "Database", request: "Request", output_format: str) -> None:
     """Run trends, openings, cold start and bids: the one line for cron.
 

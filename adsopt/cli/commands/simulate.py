@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from adsopt.cli.options import choice, format_option
+from adsopt.cli.options import choice, config_option, format_option
 from adsopt.domain.names import Strategy
 from adsopt.simulation.recipe import Auction, Recipe, Scenario, TrafficLevel
 
@@ -52,13 +52,7 @@ def _plot_file(_context: click.Context, _option: click.Parameter, path: Path | N
     help="Draw regret and breaches by night, as PNG, SVG or PDF.",
 )
 @format_option
-@click.option(
-    "--config",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    envvar="ADSOPT_CONFIG",
-    help="The settings to bid by. Else ADSOPT_CONFIG, else the defaults.",
-)
+@config_option
 def command(
     strategies: tuple[Strategy, ...],
     open_on: int | None,
