@@ -37,11 +37,13 @@ def score_openings(platform):
     surplus = (truth.revenue - limits.min_roi[:, None] * truth.cost).max(axis=1)
     closed = key_rows(market).assign(true=surplus, euros=surplus / limits.per_euro)
     closed = closed[~market.subs.is_open].groupby(COUNTRY)[["true", "euros"]].sum()
-    best = closed.groupby(CAMPAIGN).euros.max().sum()
+    best = closed.groupby(CAMPAIGN).euros.max()
     scores = {}
     for method in ("forecast", "ranking"):
         rows = open_countries(platform.database, request, method).suggestions.join(closed, COUNTRY)
-        scores[method, "first"] = rows.euros[rows.priority == 1].sum() / best
+        first = rows[rows.priority == 1].set_index(CAMPAIGN).euros.reindex(best.index, fill_value=0)
+        scores[method, "first"] = first.sum() / best.sum()
+        scores[method, "first, mean campaign"] = (first / best)[best > 0].mean()
         if method == "forecast":
             scores[method, "coverage"] = rows.true.between(rows.score_low, rows.score_high).mean()
             scores[method, "bias"] = (rows.score * rows.euros / rows.true).sum() / rows.euros.sum()

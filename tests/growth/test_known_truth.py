@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 from click.testing import CliRunner
 
 from adsopt.cli import main
@@ -7,10 +8,18 @@ from adsopt.simulation.recipe import Recipe
 from benchmarks.growth import platform_for, score_cold_start, score_openings
 
 
-def test_the_defaults_beat_the_theses_methods_where_the_truth_is_known():
-    platform = platform_for(Recipe(30, seed=7, traffic="busy", auction="smooth"), days=30)
-    scores = score_openings(platform) | score_cold_start(platform)
-    assert scores["forecast", "first"] > scores["ranking", "first"]
+def market(seed):
+    return platform_for(Recipe(30, seed, traffic="busy", auction="smooth"), days=30)
+
+
+def test_the_forecast_opens_better_countries_than_the_ranking():
+    """Over several markets, since one large hotel's luck can decide a small one."""
+    scores = pd.DataFrame([score_openings(market(seed)) for seed in (7, 8, 9)]).mean()
+    assert scores["forecast", "first"] > 1.3 * scores["ranking", "first"]
+
+
+def test_pooled_curves_halve_the_error_and_their_intervals_hold():
+    scores = score_cold_start(market(7))
     assert scores["pooled", "log error"] < scores["combine", "log error"] / 2
     assert 0.8 <= scores["pooled", "coverage"] <= 0.97
 
