@@ -15,6 +15,7 @@ from adsopt.store.snapshot import Snapshot
 
 # Thirty levels to a power of ten, so that restating a currency moves no bid across an edge.
 LEVELS_A_LOG_UNIT = 30 / math.log(10)
+REAL: Expression = sa.literal_column("0e0")  # added to a count, so that no absurd one overflows
 TRAFFIC = ["eligible_impressions", "impressions", "clicks", "cost"]
 BOOKINGS = ["conversions", "conversion_value"]
 
@@ -23,8 +24,12 @@ def sums_by_day(snapshot: Snapshot, hotels: Collection[str], calendar: Calendar)
     """The window's clean rows, by campaign and date."""
     rows = snapshot.rows("observations", hotels)
     key = [rows.c.hotel_id, rows.c.date, rows.c.metasearch]  # the index's order
+    switched_on = sa.case((rows.c.bid_device == 0, 0), else_=rows.c.eligible_impressions + REAL)
+    eligible = sa.func.sum(switched_on).label("eligible_impressions")
     query = (
-        sa.select(*key, sa.func.count().label("rows"), *sums(rows, TRAFFIC + BOOKINGS))
+        sa.select(
+            *key, sa.func.count().label("rows"), eligible, *sums(rows, TRAFFIC[1:] + BOOKINGS)
+        )
         .where(in_window(rows, calendar), is_clean(rows, rows.c.bid_device))
         .group_by(*key)
     )
@@ -99,8 +104,7 @@ def outside(rows: sa.FromClause, bad_days: pd.DataFrame) -> list[Expression]:
 
 
 def sums(rows: sa.FromClause, columns: Sequence[str]) -> list[sa.Label[Any]]:
-    # Adding 0.0 sums as reals, which no absurd count can overflow.
-    return [sa.func.sum(rows.c[name] + sa.literal_column("0e0")).label(name) for name in columns]
+    return [sa.func.sum(rows.c[name] + REAL).label(name) for name in columns]
 
 
 def _unvalued_conversions(rows: sa.FromClause) -> sa.Label[Any]:

@@ -9,7 +9,7 @@ from adsopt.domain.columns import Floats, Ints, ratio
 from adsopt.models.hierarchy.stage import OWN, Evidence, Jump, Linearise, Term, predict
 
 ONE = np.ones(1)
-SHOCK = Jump(chance=0.005, sd=2.5)  # in a drift's units: about a factor of two within a week
+SHOCK = Jump(chance=0.05, sd=2.0)  # in a drift's units: a factor of 1.7 within a week
 ODD_HOTEL = Jump(chance=0.002, sd=4.0)
 DRIFT_DAYS = 100  # a drift's sd is how far it wanders in this many days
 

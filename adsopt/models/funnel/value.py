@@ -24,7 +24,7 @@ RATE_TERMS = (
     *level_terms(hotel=0.4, country=0.25, device=0.3, own=0.15),
     drift_term(0.07),
     # Lets the market's data correct the setting for how late bookings are reported.
-    Term("lateness", "hotel", 0.1, {"market": 0.7}, is_learned=False),
+    Term("lateness", "hotel", 0.1, {"market": 0.6}, is_learned=False),
 )
 WORTH_TERMS = (
     *level_terms(hotel=0.5, country=0.15, device=0.1, own=0.06),

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from adsopt.domain.columns import Floats, Ints, Texts, group_codes, places
 from adsopt.domain.portfolio import Portfolio
-from adsopt.models.hierarchy.stage import OWN, Stage
+from adsopt.models.hierarchy.stage import OWN, Stage, Term
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class Layout:
     def _link_to_market(self, stage: Stage, feature: Ints) -> None:
         """`parents` turns the market's effects into the prior means of the hotels' effects."""
         self.market_labels: list[str] = []
-        self.market_terms: list[str] = []
+        self.market_terms: list[tuple[Term, str]] = []  # with the name of each one's variance
         rows, columns = [], []
         for number, term in enumerate(self.terms):
             effects = np.flatnonzero(self.term == number)
@@ -98,7 +98,7 @@ class Layout:
                 rows.append(effects)
                 columns.append(len(self.market_labels) + key * width + place)
                 self.market_labels += [f"{name}/{k}/{n}" for k in keys for n in range(width)]
-                self.market_terms += [name] * (len(keys) * width)
+                self.market_terms += [(term, name)] * (len(keys) * width)
         row, column = np.concatenate(rows), np.concatenate(columns)
         shape = (len(self.term), len(self.market_labels))
         self.parents = sparse.csr_array((np.ones(len(row)), (row, column)), shape=shape)

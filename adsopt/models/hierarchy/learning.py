@@ -26,15 +26,17 @@ def learn(
     guess, start = stage.first_guess().variances, start or stage.first_guess()
     variances = start.variances
     market = np.array([start.effects.get(label, (0.0, 0.0))[0] for label in layout.market_labels])
-    weights, jumps = None, np.zeros(len(layout.term))
+    weights = None
     for _ in range(rounds):
         evidence = stage.linearise(weights)
         usual = usual_variances(layout, variances)
         summary = Summary.of(evidence, layout, variances)
-        posterior = Posterior.of(layout, summary, layout.parents @ market, usual + jumps)
+        posterior = Posterior.of(layout, summary, layout.parents @ market, usual)
+        jumps = jump_variances(posterior)
+        posterior = posterior.loosened(jumps)
         market, doubt = _step_market(posterior, market, variances)
         posterior = posterior.about(np.asarray(layout.parents @ market))
-        weights, jumps = posterior.weights, jump_variances(posterior, usual)
+        weights = posterior.weights
         tallies = [
             *_tally_market(layout, market, doubt, variances),
             *_tally_shared(posterior, usual, jumps),
@@ -50,8 +52,11 @@ def _step_market(
     posterior: Posterior, market: Floats, variances: Mapping[str, float]
 ) -> tuple[Floats, Floats]:
     """The market effects that best explain all hotels, and each one's variance given the rest."""
-    parents = posterior.layout.parents
-    precision = 1 / np.array([variances[term] for term in posterior.layout.market_terms])
+    layout, parents = posterior.layout, posterior.layout.parents
+    # Where campaigns can jump so can the market: an effect past two sds widens its own prior.
+    can_jump = np.array([term.jump is not None for term, _ in layout.market_terms])
+    usual = np.array([variances[name] for _, name in layout.market_terms])
+    precision = 1 / (usual + can_jump * 3 * np.maximum(0, market**2 - 4 * usual))
     pull = sparse.diags_array(1 / posterior.prior_variance) @ parents
     curvature = parents.T @ pull - pull.T @ (posterior.covariance @ pull)
     curvature = sparse.csc_array(curvature + sparse.diags_array(precision))
@@ -62,8 +67,9 @@ def _step_market(
 def _tally_market(
     layout: Layout, market: Floats, doubt: Floats, variances: Mapping[str, float]
 ) -> Iterator[Tally]:
-    for name, mean, variance in zip(layout.market_terms, market, doubt, strict=True):
-        yield name, mean**2, 1 - variance / variances[name]
+    for (term, name), mean, variance in zip(layout.market_terms, market, doubt, strict=True):
+        if term.is_learned and not (term.jump and mean**2 > 16 * variances[name]):
+            yield name, mean**2, max(0, 1 - variance / variances[name])
 
 
 def _tally_shared(posterior: Posterior, usual: Floats, jumps: Floats) -> Iterator[Tally]:

@@ -12,6 +12,9 @@ from adsopt.domain.columns import Floats, Ints, group_codes, group_sums
 from adsopt.models.hierarchy.layout import Groups, Layout
 from adsopt.models.hierarchy.stage import Evidence, Stage, StagePrior
 
+JUMP_ODDS = 9  # acting on a fainter suspicion costs a steady market more than it saves
+SPILL = 0.01  # of a jump, to its rivals: a shock seldom falls just between two periods
+
 
 @dataclass(frozen=True)
 class Summary:
@@ -64,6 +67,9 @@ class Posterior:
             block = entries[end - size * size : end].reshape(size, size)
             block[:] = np.linalg.inv(block)
         return cls(layout, summary, mean, variance, layout.block_diagonal(entries))
+
+    def loosened(self, extra: Floats) -> Self:
+        return self.of(self.layout, self.summary, self.prior_mean, self.prior_variance + extra)
 
     def about(self, prior_mean: Floats) -> Self:
         return replace(self, prior_mean=prior_mean)
@@ -137,15 +143,16 @@ class Posterior:
 def condition(stage: Stage, groups: Groups, prior: StagePrior) -> Posterior:
     """The Laplace approximation, which is exact where the evidence is linear."""
     layout = Layout(stage, groups)
-    unseen = [(0.0, prior.variances[term]) for term in layout.market_terms]
+    unseen = [(0.0, prior.variances[name]) for _, name in layout.market_terms]
     market = np.array(list(map(prior.effects.get, layout.market_labels, unseen)))
     mean, doubt = (layout.parents @ market).T
     usual = usual_variances(layout, prior.variances) + doubt
-    weights, variance = None, usual
-    for _ in range(stage.rounds):
-        summary = Summary.of(stage.linearise(weights), layout, prior.variances)
+    summary = Summary.of(stage.linearise(None), layout, prior.variances)
+    posterior = Posterior.of(layout, summary, mean, usual)
+    variance = usual + jump_variances(posterior)
+    for _ in range(stage.rounds - 1):
+        summary = Summary.of(stage.linearise(posterior.weights), layout, prior.variances)
         posterior = Posterior.of(layout, summary, mean, variance)
-        weights, variance = posterior.weights, usual + jump_variances(posterior, usual)
     return posterior
 
 
@@ -153,16 +160,16 @@ def usual_variances(layout: Layout, variances: Mapping[str, float]) -> Floats:
     return np.asarray(np.array([variances[term.name] for term in layout.terms])[layout.term])
 
 
-def jump_variances(posterior: Posterior, usual: Floats) -> Floats:
-    """The extra prior variance that moves each effect as far as its odds of a jump warrant."""
-    layout = posterior.layout
-    jumps = [(t.jump.chance, t.jump.sd**2) if t.jump else (1e-300, 0.0) for t in layout.terms]
+def jump_variances(posterior: Posterior) -> Floats:
+    """Extra prior variance for the effects that have probably jumped.
+
+    The posterior is one that allows for no jump.
+    """
+    layout, slope, curvature = posterior.layout, posterior.slope, posterior.curvature
+    jumps = [(t.jump.chance, t.jump.sd**2) if t.jump else (0.0, 0.0) for t in layout.terms]
     chance, size = np.array(jumps)[layout.term].T
-    # The slope and curvature that the effect would have without the extra variance it has now.
-    loosened = np.maximum(1 - (posterior.prior_variance - usual) * posterior.curvature, 1e-9)
-    slope, curvature = posterior.slope / loosened, posterior.curvature / loosened
     gain = 1 + size * curvature
-    odds = np.exp(np.minimum(np.log(chance) + (slope**2 * size / gain - np.log(gain)) / 2, 600))
-    rivals = group_codes(layout.term, layout.member)  # one shock needs only one jump to explain it
-    probability = odds / (1 + np.bincount(rivals, odds)[rivals])
-    return np.asarray(probability * size / (1 + (1 - probability) * size * curvature))
+    odds = chance * np.exp(np.minimum((slope**2 * size / gain - np.log(gain)) / 2, 600))
+    rivals = group_codes(layout.term, layout.member)  # one jump is enough to explain one shock
+    total = np.bincount(rivals, odds)[rivals]
+    return np.asarray(size * (total > JUMP_ODDS) * (odds / (1 + total) + SPILL))
