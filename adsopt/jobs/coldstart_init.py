@@ -144,7 +144,7 @@ def _newcomers(snapshot: Snapshot, portfolio: Portfolio, country: str) -> tuple[
 
 
 def _pooled(batch: Batch, portfolio: Portfolio, is_new: Flags) -> pd.DataFrame:
-    beliefs = Beliefs(portfolio, batch.market.prior, batch.settings.data)
+    beliefs = Beliefs(portfolio, batch.market.prior)
     return curve_rows(portfolio, Prospects.pooled(beliefs), is_new)
 
 

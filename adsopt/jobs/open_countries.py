@@ -154,7 +154,7 @@ def _by_forecast(batch: Batch, portfolio: Portfolio, closed: pd.DataFrame) -> Fi
     candidates = _best(closed, "promise", wanted + SPARE_CANDIDATES)
     limits = read_bid_limits(batch.snapshot, set(portfolio.campaigns.hotel_id))
     extended, is_closed = with_countries(portfolio, candidates, limits)
-    beliefs = Beliefs(extended, batch.market.prior, batch.settings.data)
+    beliefs = Beliefs(extended, batch.market.prior)
     rows = forecast(beliefs, is_closed).merge(candidates, on=COUNTRY)
     best = _best(rows[rows.score > 0], "score", wanted)
     is_left = _has_rows(portfolio, closed) & ~_has_rows(portfolio, best)

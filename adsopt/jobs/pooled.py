@@ -19,7 +19,7 @@ Witness = Callable[[Decision, Room, Budgets], None]  # is shown the workings beh
 def plan_by_pooling(
     prior: MarketPrior, settings: Settings, portfolio: Portfolio, witness: Witness | None = None
 ) -> BidSheet:
-    beliefs = Beliefs(portfolio, prior, settings.data)
+    beliefs = Beliefs(portfolio, prior)
     portfolio = with_pooled_starting_bids(beliefs)
     room, budgets = find_room(portfolio, settings.bidding), pace(portfolio, beliefs.tonight.week)
     decision = decide(beliefs, room, budgets, settings.bidding)

@@ -91,7 +91,7 @@ class Survey:
             self._sample = look.portfolio(loads)
         self.progress("Learning the market", 0, len(sample))
         with threadpool_limits(1):
-            return Market(loads=loads, prior=learn_market(self._sample, self.settings.data))
+            return Market(loads=loads, prior=learn_market(self._sample))
 
     def map(self, step: Callable[[Batch], T], doing: str) -> list[T]:
         """Apply a step to every batch of the covered hotels, here or on the request's crew."""

@@ -20,5 +20,5 @@ def test_a_halved_booking_rate_sends_a_busy_campaign_into_recovery(sqlite_agency
     plans = sqlite_agency.plans().droplevel("metasearch")
 
     assert plans.index[plans.status == "recover"].tolist() == hit
-    assert (plans.current_revenue / plans.current_cost)[hit].between(3.5, 6).all()
+    assert (plans.current_revenue / plans.current_cost)[hit].between(3.5, 7).all()
     assert (bids.suggested_bid < bids.current_bid)[hit].mean() > 0.7

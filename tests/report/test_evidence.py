@@ -28,7 +28,7 @@ def batch(sqlite_agency):
 
 
 def test_more_data_means_less_is_borrowed(batch):
-    beliefs = Beliefs(batch.portfolio, batch.market.prior, batch.settings.data)
+    beliefs = Beliefs(batch.portfolio, batch.market.prior)
     _, campaigns = own_shares(beliefs, np.ones(len(batch.portfolio.subs)))
     busy, young, new = campaigns.own_value[:3]
     assert busy > young > 0.1
@@ -37,7 +37,7 @@ def test_more_data_means_less_is_borrowed(batch):
 
 def test_the_share_is_what_the_variance_falls_by_against_a_fit_without_bookings(batch):
     def fitted(portfolio):
-        return Beliefs(portfolio, batch.market.prior, batch.settings.data)
+        return Beliefs(portfolio, batch.market.prior)
 
     def variance(beliefs):
         stage = beliefs.funnel.stages["booking rate"]

@@ -18,7 +18,6 @@ from adsopt.models.funnel.value import USUAL_BOOKING_RATE, USUAL_WORTH_IN_CLICKS
 from adsopt.models.hierarchy.layout import Groups
 from adsopt.models.hierarchy.posterior import Posterior, condition
 from adsopt.models.hierarchy.stage import Stage, predict, stack
-from adsopt.settings import DataSettings
 
 TRIAL_DAYS = 3  # a tried bid stands at least until its first report is in
 TRIAL_SCATTER = 0.05
@@ -40,14 +39,14 @@ class Beliefs:
     `on_revenue` and `on_cost` say how its log moves with each of their logs.
     """
 
-    def __init__(self, portfolio: Portfolio, prior: MarketPrior, settings: DataSettings) -> None:
+    def __init__(self, portfolio: Portfolio, prior: MarketPrior) -> None:
         groups = Groups.of(portfolio)
 
         def fit(name: str, stage: Stage) -> Posterior:
             return condition(stage, groups, prior.stages.get(name) or stage.first_guess())
 
         self.portfolio, self.scales = portfolio, Scales.of(portfolio, prior.scales)
-        self.funnel = Funnel(portfolio, self.scales, settings, fit)
+        self.funnel = Funnel(portfolio, self.scales, fit)
         self.tonight = forecast_tonight(portfolio, self.funnel.series(), prior.rhythm)
 
     @cached_property

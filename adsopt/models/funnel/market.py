@@ -14,7 +14,6 @@ from adsopt.models.hierarchy.layout import Groups
 from adsopt.models.hierarchy.learning import learn
 from adsopt.models.hierarchy.posterior import Posterior
 from adsopt.models.hierarchy.stage import Stage, StagePrior
-from adsopt.settings import DataSettings
 
 AUCTION_HOTELS = 60  # auctions are so rich in data that these few teach all there is to learn
 FIRST_ROUNDS, FURTHER_ROUNDS = 5, 2
@@ -34,7 +33,7 @@ def fixed_sample(hotels: Iterable[str], size: int) -> list[str]:
     return sorted(sorted(set(hotels), key=lambda hotel: (zlib.crc32(hotel.encode()), hotel))[:size])
 
 
-def learn_market(portfolio: Portfolio, settings: DataSettings) -> MarketPrior:
+def learn_market(portfolio: Portfolio) -> MarketPrior:
     """Every stage learns from a few hotels; demand and bookings then go on to learn from all."""
     has_rows = portfolio.total(portfolio.subs.is_spending | portfolio.has_run) > 0
     portfolio = portfolio.select(has_rows & (portfolio.campaigns.fault == ""))
@@ -49,9 +48,9 @@ def learn_market(portfolio: Portfolio, settings: DataSettings) -> MarketPrior:
         stages[name], posterior = learn(stage, groups, FIRST_ROUNDS)
         return posterior
 
-    rhythm = learn_rhythm(Funnel(few, Scales.of(few, usual), settings, fit).series())
+    rhythm = learn_rhythm(Funnel(few, Scales.of(few, usual), fit).series())
     scales, groups = Scales.of(portfolio, usual), Groups.of(portfolio)
     shares = WinShare(portfolio, scales).rough_shares()
-    for name, stage in bid_free_stages(portfolio, scales, shares, settings).items():
+    for name, stage in bid_free_stages(portfolio, scales, shares).items():
         stages[name], _ = learn(stage, groups, FURTHER_ROUNDS, stages[name])
     return MarketPrior(stages=stages, rhythm=rhythm, scales=usual)

@@ -15,15 +15,12 @@ from adsopt.models.funnel.value import booking_rate_stage, booking_worth_stage
 from adsopt.models.funnel.win_share import WinShare
 from adsopt.models.hierarchy.posterior import Posterior
 from adsopt.models.hierarchy.stage import Stage
-from adsopt.settings import DataSettings
 
 Fit = Callable[[str, Stage], Posterior]
 
 
 class Funnel:
-    def __init__(
-        self, portfolio: Portfolio, scales: Scales, settings: DataSettings, fit: Fit
-    ) -> None:
+    def __init__(self, portfolio: Portfolio, scales: Scales, fit: Fit) -> None:
         self.portfolio = portfolio
         self.win_share = WinShare(portfolio, scales)
         share = fit("win share", self.win_share.stage())
@@ -34,7 +31,7 @@ class Funnel:
         stages = {
             "click rate": click_rate_stage(portfolio, blocks),
             "price": price_stage(portfolio, scales, blocks),
-            **bid_free_stages(portfolio, scales, (self.cell_share, self.present_share), settings),
+            **bid_free_stages(portfolio, scales, (self.cell_share, self.present_share)),
         }
         self.stages = {"win share": share} | {name: fit(name, s) for name, s in stages.items()}
 
@@ -60,7 +57,7 @@ class Funnel:
 
 
 def bid_free_stages(
-    portfolio: Portfolio, scales: Scales, shares: tuple[Floats, Floats], settings: DataSettings
+    portfolio: Portfolio, scales: Scales, shares: tuple[Floats, Floats]
 ) -> dict[str, Stage]:
     """The stages that no bid moves. `shares` are the win shares by cell and at the present bid."""
     return {

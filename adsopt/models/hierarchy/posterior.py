@@ -12,7 +12,7 @@ from adsopt.domain.columns import Floats, Ints, group_codes, group_sums
 from adsopt.models.hierarchy.layout import Groups, Layout
 from adsopt.models.hierarchy.stage import Evidence, Stage, StagePrior
 
-JUMP_ODDS = 9  # acting on a fainter suspicion costs a steady market more than it saves
+JUMP_ODDS = 3  # acting on a fainter suspicion costs a steady market more than it saves
 SPILL = 0.01  # of a jump, to its rivals: a shock seldom falls just between two periods
 
 
