@@ -13,7 +13,6 @@ from adsopt.growth.closed import without_history
 from adsopt.models.funnel.beliefs import Beliefs
 from adsopt.models.funnel.exposure import cell_days
 from adsopt.models.funnel.market import MarketPrior
-from adsopt.settings import DataSettings
 
 JUDGED_PERIODS = 3  # the last 28 days
 FEWEST_DAYS = 14
@@ -33,7 +32,7 @@ def observed(portfolio: Portfolio) -> pd.DataFrame:
 
 
 def pooled_predictions(
-    portfolio: Portfolio, prior: MarketPrior, settings: DataSettings, judged: pd.DataFrame
+    portfolio: Portfolio, prior: MarketPrior, judged: pd.DataFrame
 ) -> pd.DataFrame:
     """Clicks on an average day and their interval, with one country a hotel hidden at a time."""
     keys = portfolio.keys()
@@ -42,7 +41,7 @@ def pooled_predictions(
     clicks, doubt = np.ones((2, len(keys)))
     for number in np.unique(turn[judged.index]):
         is_hidden = (turn == number).to_numpy()
-        beliefs = Beliefs(_hidden(portfolio, is_hidden), prior, settings)
+        beliefs = Beliefs(_hidden(portfolio, is_hidden), prior)
         weekday = beliefs.tonight.week[portfolio.subs.campaign, portfolio.calendar.as_of.weekday()]
         clicks[is_hidden] = (beliefs.curves(bids).clicks[:, 0] / weekday)[is_hidden]
         sd = np.sqrt(beliefs.variance(bids, on_clicks=1)[:, 0])

@@ -15,7 +15,6 @@ from adsopt.jobs.request import Progress, Request, covered_hotels, no_progress
 from adsopt.jobs.survey import SAMPLE_HOTELS
 from adsopt.jobs.theses import combined_curves
 from adsopt.models.funnel.market import fixed_sample, learn_market
-from adsopt.settings import DataSettings
 from adsopt.store.campaigns import active_hotels
 from adsopt.store.database import Database
 from adsopt.store.snapshot import Snapshot
@@ -55,19 +54,17 @@ def validate_coldstart(
             parts, size = [], max(1, int(HELD_OUT_SHARE * len(hotels)))
             for start in range(0, len(tested), size):
                 progress("Hiding countries", start, len(tested))
-                parts += _predictions(snapshot, everyone, tested[start:][:size], settings.data)
+                parts += _predictions(snapshot, everyone, tested[start:][:size])
         return Validation(len(tested), errors(pd.concat(parts, ignore_index=True)))
 
     return database.retried(measure)
 
 
-def _predictions(
-    snapshot: Snapshot, everyone: Portfolio, hotels: list[str], settings: DataSettings
-) -> list[pd.DataFrame]:
+def _predictions(snapshot: Snapshot, everyone: Portfolio, hotels: list[str]) -> list[pd.DataFrame]:
     tested = everyone.of_hotels(hotels)
     judged = observed(tested)
     others = everyone.select(~np.isin(everyone.campaigns.hotel_id, hotels))
-    pooled = pooled_predictions(tested, learn_market(others, settings), settings, judged)
+    pooled = pooled_predictions(tested, learn_market(others), judged)
     bids = judged.bid.reindex(range(len(tested.subs))).to_numpy(float)[:, None]
     curves = combined_curves(snapshot, tested, judged, bids[judged.index])
     found = {sub: curve for sub, curve in zip(judged.index, curves, strict=True) if curve}

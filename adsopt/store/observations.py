@@ -56,7 +56,7 @@ def sums_by_bid_level(
             sa.func.count(rows.c.eligible_impressions).label("rows_with_eligible"),
             sa.func.count(rows.c.date.distinct()).label("days"),
             *sums(rows, TRAFFIC + BOOKINGS),
-            _unvalued_conversions(rows),
+            unvalued_conversions(rows),
         )
         .where(in_window(rows, calendar), *outside(rows, bad_days))
         .group_by(*cell)
@@ -74,7 +74,7 @@ def sums_of_older_bookings(
     cell = [*(rows.c[name] for name in SUBCAMPAIGN), period]
     first, last = calendar.day(calendar.memory_days - 1), calendar.day(calendar.window_days)
     query = (
-        sa.select(*cell, *sums(rows, ["clicks", "cost", *BOOKINGS]), _unvalued_conversions(rows))
+        sa.select(*cell, *sums(rows, ["clicks", "cost", *BOOKINGS]), unvalued_conversions(rows))
         .where(during(rows.c.date, first, last), (rows.c.clicks > 0) | (rows.c.conversions > 0))
         .where(is_clean(rows, rows.c.bid_device))
         .group_by(*cell)
@@ -107,7 +107,7 @@ def sums(rows: sa.FromClause, columns: Sequence[str]) -> list[sa.Label[Any]]:
     return [sa.func.sum(rows.c[name] + REAL).label(name) for name in columns]
 
 
-def _unvalued_conversions(rows: sa.FromClause) -> sa.Label[Any]:
+def unvalued_conversions(rows: sa.FromClause) -> sa.Label[Any]:
     unvalued = sa.case((rows.c.conversion_value.is_(None), rows.c.conversions))
     return sa.func.sum(unvalued).label("unvalued_conversions")
 
