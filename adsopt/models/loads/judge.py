@@ -44,7 +44,7 @@ class Overstatement:
 def judge_loads(campaigns: Campaigns, days: Days, stops: Flags, reported: Floats) -> Loads:
     """`reported` is the share of each age's bookings that should be known by now."""
     bad_ages, levels = {}, {}
-    is_dry = tracking.dry_days(*tracking.bookings_and_clicks(days, reported), BOOKING_DRIFT)
+    is_dry = tracking.untracked_days(days, reported)
     for metasearch in np.unique(campaigns.metasearch):
         own = campaigns.metasearch == metasearch
         site = days.take(own)
@@ -52,9 +52,7 @@ def judge_loads(campaigns: Campaigns, days: Days, stops: Flags, reported: Floats
         # One tracker often serves every metasearch, and a small one cannot show its outage alone.
         flaws[Flaw.UNTRACKED] |= is_dry & ~site.conversions.any(axis=0)
         bad_ages[metasearch] = {flaw: np.flatnonzero(flaws[flaw]).tolist() for flaw in flaws}
-        levels[metasearch] = tracking.booking_levels(
-            *tracking.bookings_and_clicks(site, reported)
-        ).tolist()
+        levels[metasearch] = tracking.booking_levels(site, reported).tolist()
     ceilings = prices.price_ceilings(campaigns, days)
     return Loads(bad_ages=bad_ages, booking_levels=levels, price_ceilings=ceilings)
 
@@ -70,9 +68,7 @@ def _metasearch_flaws(days: Days, stops: Flags, reported: Floats) -> dict[Flaw, 
         Flaw.DOUBLED: is_doubled,
         Flaw.MISPRICED: prices.mispriced_days(days),
         Flaw.CLICKLESS: tracking.clickless_days(days),
-        Flaw.UNTRACKED: tracking.dry_days(
-            *tracking.bookings_and_clicks(days, reported), BOOKING_DRIFT
-        ),
+        Flaw.UNTRACKED: tracking.untracked_days(days, reported),
     }
 
 
@@ -101,9 +97,7 @@ def judge_days(
     excess, stops = overstatement(campaigns, days, loads, recount), recount.stops
     counts = volume.Volume.of(days, excess.copies)
     has_rows = days.rows > 0
-    is_plainly_whole = (counts.rows >= 0.95 * counts.usual_rows) & (counts.usual_rows >= 8)
-    is_plainly_whole &= counts.traffic > counts.usual_traffic / 2
-    is_partial = shared(Flaw.PARTIAL) & ~is_plainly_whole
+    is_partial = shared(Flaw.PARTIAL) & ~counts.is_plainly_whole()
     is_absent = ~has_rows & ~counts.is_stopped(stops)
     bookings, clicks = (
         part / excess.copies for part in tracking.bookings_and_clicks(days, reported)

@@ -74,7 +74,7 @@ def cost_factors(
     is_micros = _witnesses(campaigns, days, middle / CENTS, ceilings) >= 2
     is_all_wrong = (witnesses >= 2) & ~trusts_cheap & ~is_cheap
     factor = np.where(is_all_wrong, np.where(is_micros, MICROS, CENTS), factor)
-    return _with_clickless_days(factor, price > 0, is_bad_load) ** (days.rows > 0)
+    return np.where(days.rows > 0, _with_clickless_days(factor, price > 0, is_bad_load), 1)
 
 
 def _witnesses(campaigns: Campaigns, days: Days, price: Floats, ceilings: Ceilings) -> Floats:

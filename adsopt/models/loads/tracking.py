@@ -10,16 +10,19 @@ from adsopt.domain.portfolio import Days
 from adsopt.models.loads.runs import drought, medians, run_totals, surprise
 from adsopt.models.loads.volume import MANY_CAMPAIGNS
 
-FAULT_SURPRISE, DOUBT_SURPRISE, LOAD_SURPRISE, CLICK_SURPRISE = 18, 10, 11, 8
-BOOKING_DRIFT, CLICK_DRIFT, SEASON_DRIFT = 0.15, 0.25, 0.3
+FAULT_SURPRISE = 18  # once in 60 million, for a test that every campaign takes every night
+LOAD_SURPRISE = 11  # a metasearch takes only one a night, and against half its rate
+DOUBT_SURPRISE = 10
+CLICK_SURPRISE = 8  # it only asks for a second look
+BOOKING_DRIFT, CLICK_DRIFT, SEASON_DRIFT = 0.15, 0.25, 0.3  # how far a true rate wanders
 DRY_SHARE = 0.1  # of what a day should bring; a few bookings trickle through most outages
 LOWEST_LEVEL = 0.5
 
 
 def bookings_and_clicks(days: Days, reported: Floats) -> tuple[Floats, Floats]:
     """Bookings, and the clicks whose bookings should be known by now."""
-    clicks = _without_bursts(days.clicks)
-    return np.minimum(days.conversions, clicks + 1), clicks * reported
+    bookings, clicks = _without_bursts(np.minimum(days.conversions, days.clicks + 1), days.clicks)
+    return bookings, clicks * reported
 
 
 def lacks_clicks(days: Days) -> Flags:
@@ -29,7 +32,7 @@ def lacks_clicks(days: Days) -> Flags:
 
 def clickless_days(days: Days) -> Flags:
     """By age, for one metasearch."""
-    is_dry = dry_days(*_clicks_and_impressions(days), CLICK_DRIFT)
+    is_dry = _dry_days(*_clicks_and_impressions(days), CLICK_DRIFT)
     return np.asarray(is_dry & ((days.rows > 0).sum(axis=0) >= MANY_CAMPAIGNS))
 
 
@@ -40,12 +43,13 @@ def is_clickless(days: Days, lost_rows: Floats, is_dry_load: Flags) -> Flags:
 
 
 def _clicks_and_impressions(days: Days) -> tuple[Floats, Floats]:
-    return _without_bursts(days.clicks), _without_bursts(days.impressions)
+    return _without_bursts(days.clicks, days.impressions)
 
 
-def _without_bursts(counts: Floats) -> Floats:
-    """A robot's burst brings nothing, and is no sign of an outage."""
-    return np.fmin(counts, 3 * medians(np.where(counts > 0, counts, np.nan))[:, None] + 5)
+def _without_bursts(events: Floats, trials: Floats) -> tuple[Floats, Floats]:
+    """A robot's burst brings nothing, and is no sign of an outage. Each day keeps its own rate."""
+    capped = np.fmin(trials, 3 * medians(np.where(trials > 0, trials, np.nan))[:, None] + 5)
+    return events * ratio(capped, trials, 1), capped
 
 
 def dry_surprise(events: Floats, trials: Floats, drift: float, level: Floats | float = 1) -> Floats:
@@ -63,14 +67,20 @@ def dry_surprise(events: Floats, trials: Floats, drift: float, level: Floats | f
     return surprise(run_totals(is_dry, events), expected, spread) * is_dry
 
 
-def dry_days(events: Floats, trials: Floats, drift: float) -> Flags:
+def _dry_days(events: Floats, trials: Floats, drift: float) -> Flags:
     """By age, for one metasearch: next to no events, even for a rate that has halved."""
     seen, due = events.sum(axis=0), _due(events, trials).sum(axis=0)
     return np.asarray(dry_surprise(seen[None], due[None], drift, 0.5)[0] > LOAD_SURPRISE)
 
 
-def booking_levels(bookings: Floats, clicks: Floats) -> Floats:
+def untracked_days(days: Days, reported: Floats) -> Flags:
+    """By age, for one metasearch."""
+    return _dry_days(*bookings_and_clicks(days, reported), BOOKING_DRIFT)
+
+
+def booking_levels(days: Days, reported: Floats) -> Floats:
     """By age, for one metasearch: how far bookings have fallen among hotels that still track."""
+    bookings, clicks = bookings_and_clicks(days, reported)
     tracks = dry_surprise(bookings, clicks, BOOKING_DRIFT) < DOUBT_SURPRISE
     seen, due = (
         np.convolve((part * tracks).sum(axis=0), np.ones(3), "same")

@@ -72,6 +72,11 @@ class Volume:
         lacking = _lacks_rows(self.rows, self.expected_rows, self.rows_variance, PARTIAL_SHARE)
         return lacking & self.is_sighted & ~_is_settling(stops)
 
+    def is_plainly_whole(self) -> Flags:
+        """Days that a metasearch's partial load must have spared."""
+        has_all_rows = (self.rows >= 0.95 * self.usual_rows) & (self.usual_rows >= 8)
+        return has_all_rows & (self.traffic > self.usual_traffic / 2)
+
     def is_thinned(self, stops: Flags) -> Flags:
         """Too few rows to trust the day, though chance could just have done it."""
         is_low = self.rows < self.expected_rows - THINNED_SDS * np.sqrt(self.rows_variance)
