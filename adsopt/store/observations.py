@@ -18,6 +18,8 @@ LEVELS_A_LOG_UNIT = 30 / math.log(10)
 REAL: Expression = sa.literal_column("0e0")  # added to a count, so that no absurd one overflows
 TRAFFIC = ["eligible_impressions", "impressions", "clicks", "cost"]
 BOOKINGS = ["conversions", "conversion_value"]
+MERGED = ["date", *SUBCAMPAIGN, *TRAFFIC, *BOOKINGS]
+EVERY_ROW = 2**62
 
 
 def sums_by_day(snapshot: Snapshot, hotels: Collection[str], calendar: Calendar) -> pd.DataFrame:
@@ -41,27 +43,32 @@ def sums_by_bid_level(
 ) -> pd.DataFrame:
     """The window by sub-campaign, period and bid level, and apart by the rule that rows break."""
     rows = snapshot.rows("observations", hotels)
-    bid = observed_bid(snapshot, rows)
+    wanted = [in_window(rows, calendar), *outside(rows, bad_days)]
+    with_own_bid = sa.select(rows).where(*wanted, rows.c.bid_device.is_not(None))
+    # The limit keeps the database from merging this query, and looking each bid up thrice.
+    looked_up = sa.select(*rows.c[tuple(MERGED)], observed_bid(snapshot, rows).label("bid_device"))
+    looked_up = looked_up.where(*wanted, rows.c.bid_device.is_(None)).limit(EVERY_ROW)
+    parts = (_by_bid_level(part.subquery(), calendar) for part in (with_own_bid, looked_up))
+    return pd.concat(map(snapshot.frame, parts), ignore_index=True)
+
+
+def _by_bid_level(rows: sa.Subquery, calendar: Calendar) -> sa.Executable:
+    bid = rows.c.bid_device
     cell = [
         *(rows.c[name] for name in SUBCAMPAIGN),
         _period(rows, calendar, calendar.window_edges, 0).label("period"),
         sa.func.round(sa.func.ln(sa.func.nullif(bid, 0)) * LEVELS_A_LOG_UNIT).label("level"),
         broken_rule(rows, bid).label("broken_rule"),
     ]
-    query = (
-        sa.select(
-            *cell,
-            sa.func.avg(bid).label("mean_bid"),
-            sa.func.count().label("rows"),
-            sa.func.count(rows.c.eligible_impressions).label("rows_with_eligible"),
-            sa.func.count(rows.c.date.distinct()).label("days"),
-            *sums(rows, TRAFFIC + BOOKINGS),
-            unvalued_conversions(rows),
-        )
-        .where(in_window(rows, calendar), *outside(rows, bad_days))
-        .group_by(*cell)
-    )
-    return snapshot.frame(query)
+    return sa.select(
+        *cell,
+        sa.func.avg(bid).label("mean_bid"),
+        sa.func.count().label("rows"),
+        sa.func.count(rows.c.eligible_impressions).label("rows_with_eligible"),
+        sa.func.count(rows.c.date.distinct()).label("days"),
+        *sums(rows, TRAFFIC + BOOKINGS),
+        unvalued_conversions(rows),
+    ).group_by(*cell)
 
 
 def sums_of_older_bookings(
