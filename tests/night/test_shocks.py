@@ -1,8 +1,8 @@
-"""A sudden change must show within days, though the model's memory is a year long."""
+"""A true change must show within days, though memory is a year long; a false one must not."""
 
 import pytest
 
-from tests.agency import day, portfolio
+from tests.agency import KEY, day, portfolio
 
 
 def with_halved_bookings(tables, hotels, since):
@@ -22,3 +22,25 @@ def test_a_halved_booking_rate_sends_a_busy_campaign_into_recovery(sqlite_agency
     assert plans.index[plans.status == "recover"].tolist() == hit
     assert (plans.current_revenue / plans.current_cost)[hit].between(3.5, 7).all()
     assert (bids.suggested_bid < bids.current_bid)[hit].mean() > 0.7
+
+
+@pytest.mark.parametrize("column", ["impressions", "conversion_value", "cost"])
+def test_a_hotel_with_absurd_rows_teaches_the_others_nothing(sqlite_agency, column):
+    sqlite_agency.load(portfolio(hotels=5, searches=40))
+    sqlite_agency.sql("UPDATE constraints SET active = 0 WHERE hotel_id = '0001'")
+    without = sqlite_agency.suggest().suggested_bid
+    sqlite_agency.sql(
+        "UPDATE constraints SET active = 1",
+        f"UPDATE observations SET {column} = {column} * 1000 WHERE hotel_id = '0001'",
+    )
+    sqlite_agency.run("suggest-bids", "--as-of", day(0), expect=3 if column == "cost" else 0)
+    bids = sqlite_agency.dated("bid_suggestions").set_index(KEY).suggested_bid
+    assert bids[without.index].tolist() == without.tolist()
+
+
+def test_bookings_that_lost_their_value_do_not_sink_the_bids(sqlite_agency):
+    sqlite_agency.load(portfolio(hotels=2)).suggest()
+    before = sqlite_agency.plans().current_revenue
+    sqlite_agency.sql(f"UPDATE observations SET conversion_value = 0 WHERE date >= '{day(15)}'")
+    sqlite_agency.suggest()
+    assert sqlite_agency.plans().current_revenue.tolist() == pytest.approx(before.tolist(), rel=0.1)

@@ -3,12 +3,17 @@
 import zlib
 from collections.abc import Iterable
 
+import numpy as np
+import pandas as pd
 from pydantic import BaseModel
 
+from adsopt.domain.columns import Flags, ratio
 from adsopt.domain.portfolio import Portfolio
+from adsopt.models.funnel.clicks import USUAL_CLICK_RATE
 from adsopt.models.funnel.scales import Scales, UsualScales, usual_scales
 from adsopt.models.funnel.stages import Funnel, bid_free_stages
 from adsopt.models.funnel.tonight import RhythmPrior, learn_rhythm
+from adsopt.models.funnel.value import USUAL_BOOKING_RATE
 from adsopt.models.funnel.win_share import WinShare
 from adsopt.models.hierarchy.layout import Groups
 from adsopt.models.hierarchy.learning import learn
@@ -16,6 +21,7 @@ from adsopt.models.hierarchy.posterior import Posterior
 from adsopt.models.hierarchy.stage import Stage, StagePrior
 
 AUCTION_HOTELS = 60  # auctions are so rich in data that these few teach all there is to learn
+ABSURD = 15  # times the median campaign's rate, or that much less
 FIRST_ROUNDS, FURTHER_ROUNDS = 5, 2
 
 
@@ -35,8 +41,7 @@ def fixed_sample(hotels: Iterable[str], size: int) -> list[str]:
 
 def learn_market(portfolio: Portfolio) -> MarketPrior:
     """Every stage learns from a few hotels; demand and bookings then go on to learn from all."""
-    has_rows = portfolio.total(portfolio.subs.is_spending | portfolio.has_run) > 0
-    portfolio = portfolio.select(has_rows & (portfolio.campaigns.fault == ""))
+    portfolio = portfolio.select(_may_teach(portfolio))
     if not len(portfolio.campaigns):
         return FIRST_GUESS
     usual = usual_scales(portfolio)
@@ -54,3 +59,23 @@ def learn_market(portfolio: Portfolio) -> MarketPrior:
     for name, stage in bid_free_stages(portfolio, scales, shares).items():
         stages[name], _ = learn(stage, groups, FURTHER_ROUNDS, stages[name])
     return MarketPrior(stages=stages, rhythm=rhythm, scales=usual)
+
+
+def _may_teach(portfolio: Portfolio) -> Flags:
+    """A campaign whose rates are absurd beside the others' has bad rows, and teaches nothing."""
+    traffic, bookings = portfolio.traffic, portfolio.bookings
+    impressions, clicks, all_clicks, cost, count, worth = (
+        portfolio.total(table.sum(axis=1))
+        for table in (traffic.impressions, traffic.clicks, *vars(bookings).values())
+    )
+    rates = pd.DataFrame(
+        {
+            "click rate": (clicks + 3) / (impressions + 3 / USUAL_CLICK_RATE),
+            "booking rate": (count + 3) / (all_clicks + 3 / USUAL_BOOKING_RATE),
+            "worth in clicks": ratio(worth * all_clicks, count * cost, np.nan),
+        }
+    )
+    usual = rates.median()
+    is_absurd = ((rates > usual * ABSURD) | (rates < usual / ABSURD)).any(axis=1).to_numpy()
+    has_rows = portfolio.total(portfolio.subs.is_spending | portfolio.has_run) > 0
+    return np.asarray(has_rows & ~is_absurd & (portfolio.campaigns.fault == ""))

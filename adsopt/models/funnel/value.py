@@ -79,15 +79,17 @@ def _reported_share(portfolio: Portfolio) -> Floats:
 
 
 def _credible_bookings(portfolio: Portfolio, hotel: Ints, usual: Floats) -> tuple[Floats, Floats]:
-    """Counts and worths, without the cells that one enormous booking has blown up."""
+    """Counts and worths, without cells blown up by one enormous booking, or left without value."""
     count, worth = portfolio.bookings.conversions, portfolio.bookings.conversion_value
     stated = portfolio.campaigns.average_booking_value[portfolio.subs.campaign, None]
     each = ratio(worth, count, np.nan)
     # Two votes for the stated or the usual worth keep a lone booking from vouching for itself.
     is_first = np.diff(hotel, prepend=-1)[:, None] > 0
     vote = np.where(is_first, np.where(stated > 0, stated, usual), np.nan)
-    typical = group_medians(hotel, np.c_[each, vote, vote], hotel.max() + 1)[hotel, None]
-    is_credible = each <= typical * (3 + 7 / np.maximum(count, 1))
+    valued, hotels = np.where(each > 0, each, np.nan), hotel.max() + 1
+    typical = group_medians(hotel, np.c_[valued, vote, vote], hotels)[hotel, None]
+    never_valued = (np.bincount(hotel, worth.sum(axis=1)) == 0)[hotel, None]
+    is_credible = (each <= typical * (3 + 7 / np.maximum(count, 1))) & ((each > 0) | never_valued)
     count, worth = count * is_credible, worth * is_credible
     imagined = np.where(stated > 0, STATED_AVERAGE_BOOKINGS / np.bincount(hotel)[hotel, None], 0)
     count[:, -1:] += imagined

@@ -13,6 +13,7 @@ from adsopt.models.hierarchy.posterior import Posterior, Summary, jump_variances
 from adsopt.models.hierarchy.stage import Evidence, Stage, StagePrior, predict
 
 GUESS_WEIGHT = 1.5  # a first guess of a variance counts as this many well-measured deviations
+WILD = 5**2  # no one deviation counts for more variances than this, so none can set a variance
 
 # A variance's name, the squared deviations found, and how many the evidence could measure.
 Tally = tuple[str, float, float]
@@ -75,7 +76,9 @@ def _tally_market(
 def _tally_shared(posterior: Posterior, usual: Floats, jumps: Floats) -> Iterator[Tally]:
     layout = posterior.layout
     ordinary = jumps < 10 * usual
-    squares = np.bincount(layout.term, ordinary * (usual * posterior.slope) ** 2)
+    squares = np.bincount(
+        layout.term, ordinary * usual * np.minimum(usual * posterior.slope**2, WILD)
+    )
     measured = np.bincount(layout.term, ordinary * usual * posterior.curvature)
     for number, term in enumerate(layout.terms):
         if term.is_learned:
@@ -89,7 +92,8 @@ def _tally_own(posterior: Posterior, variances: Mapping[str, float]) -> Iterator
     for place, term in enumerate(posterior.layout.own_terms):
         if term.is_learned:
             measured = np.sum(1 - doubt[:, place] / variances[term.name])
-            yield term.name, np.sum(posterior.own_deviations[:, place] ** 2), measured
+            squares = posterior.own_deviations[:, place] ** 2
+            yield term.name, np.minimum(squares, WILD * variances[term.name]).sum(), measured
 
 
 def _tally_scatter(
@@ -97,7 +101,7 @@ def _tally_scatter(
 ) -> Iterator[Tally]:
     precision = evidence.precision(variances)
     residual = evidence.response - predict(evidence.features, posterior.weights)
-    surprise = np.minimum(precision * residual**2, 25)  # one absurd cell must not set the scatter
+    surprise = np.minimum(precision * residual**2, WILD)
     unexplained = 1 - precision * posterior.variance(evidence.features)
     for name, scale in evidence.scatter.items():
         share = variances[name] * scale * precision
