@@ -132,6 +132,8 @@ def test_overspending_steps_every_bid_down_until_the_current_ones_fit(strategy, 
 
     # The next night, no report shows the lower bids yet.
     sqlite_agency.apply(rows)
+    observed = tables()["observations"]
+    sqlite_agency.insert("observations", observed[observed.date == day(2)].assign(date=day(1)))
     suggest(sqlite_agency, strategy, as_of=AS_OF + timedelta(1))
     assert sqlite_agency.plans(AS_OF + timedelta(1)).status.item() != "over budget"
 
