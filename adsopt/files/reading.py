@@ -100,6 +100,6 @@ def _notes(source: Source, grid: Grid, unread: list[str]) -> list[str]:
         notes.append(f"passed over {counted(len(skipped), 'line')} of totals or remarks ({lines})")
     if unread:
         notes.append(f"did not read {', '.join(map(repr, unread))}")
-    if source.is_guessed:
+    if source.encoding == "Windows-1252":
         notes.append("read as Western European text; if that is wrong, give --encoding")
     return [f"{source.name}: {note}." for note in notes]

@@ -26,7 +26,7 @@ MAX_LINE_CHARACTERS = 50_000
 MAX_COLUMNS = 500
 HEADER_LINES = 100  # how far down the header may stand
 
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 SEPARATORS = ",;\t|"
 _ZIP = b"PK\x03\x04"
 _OTHER_FORMATS = {
@@ -47,7 +47,7 @@ class Source:
     rows: Rows
     lines: int  # about how many there are, for showing progress
     is_workbook: bool = False
-    is_guessed: bool = False  # whether its letters beyond ASCII rest on a guessed code page
+    encoding: str = ""  # of a text file
 
 
 def open_source(path: Path, vocabulary: Vocabulary, hints: Hints) -> Source:
@@ -57,7 +57,13 @@ def open_source(path: Path, vocabulary: Vocabulary, hints: Hints) -> Source:
             raise AdsoptError(f"{path} is {kind}. Save it as plain CSV or as xlsx.")
     if content.startswith(_ZIP):
         return _open_workbook(str(path), content, vocabulary, hints.sheet)
-    return _open_text(str(path), content, vocabulary, hints.encoding)
+    encoding = (
+        hints.encoding
+        or chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)["encoding"]
+    )
+    if encoding is None:
+        raise AdsoptError(f"{path} is not text. Save it as CSV UTF-8 or xlsx, or give --encoding.")
+    return _open_text(str(path), content, vocabulary, encoding)
 
 
 def _read_bytes(path: Path) -> bytes:
@@ -108,21 +114,16 @@ def _with_whole_header(source: Source, vocabulary: Vocabulary) -> Source:
     return source
 
 
-def _open_text(name: str, content: bytes, vocabulary: Vocabulary, encoding: str | None) -> Source:
+def _open_text(name: str, content: bytes, vocabulary: Vocabulary, encoding: str) -> Source:
     lines = max(content.count(b"\n"), content.count(b"\r"))
     _check_limit(name, lines, MAX_LINES, "lines")
-    is_guessed = False
-    if encoding is None:
-        detected = chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)
-        encoding = detected["encoding"] or "utf-8"
-        is_guessed = "1252" in encoding and not content.isascii()
     head = list(islice(_lines(name, content, encoding), HEADER_LINES))
     readings = {separator: _title_rows(head, separator) for separator in SEPARATORS}
     source = _with_whole_header(_best_header(name, readings.values(), vocabulary), vocabulary)
     separator = next(each for each, rows in readings.items() if rows is source.rows)
     body = islice(_lines(name, content, encoding), source.header_line, None)
     rows = _body_rows(name, body, separator, source.header_line)
-    return replace(source, rows=rows, lines=lines, is_guessed=is_guessed)
+    return replace(source, rows=rows, lines=lines, encoding=encoding)
 
 
 def _lines(name: str, content: bytes, encoding: str) -> Iterator[str]:

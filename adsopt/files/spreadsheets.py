@@ -1,15 +1,8 @@
 """Write CSV and xlsx files in which users' text stays text, and never runs as a formula."""
 
 import io
-import os
-import shutil
-import uuid
-from contextlib import suppress
-from pathlib import Path
 
 import pandas as pd
-
-from adsopt.errors import AdsoptError
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 WIDEST_COLUMN = 60
@@ -54,21 +47,3 @@ def as_workbook(rows: pd.DataFrame, title: str) -> bytes:
     content = io.BytesIO()
     book.save(content)
     return content.getvalue()
-
-
-def save(path: Path, content: bytes) -> None:
-    """Whoever watches the path sees the old file or the whole new one."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        with draft.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    except OSError as error:
-        raise AdsoptError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()

@@ -30,7 +30,7 @@ def track_record(
     age = portfolio.calendar.ages(nights.as_of.to_numpy()).astype(int)
     is_applied = nights.applied_cost >= APPLIED_SHARE * nights.advised_cost
     is_forecast = nights.expected_cost.notna() & nights.expected_revenue.notna()
-    unvalued = np.nan_to_num(nights.unvalued * nights.average_booking_value)
+    unvalued = np.nan_to_num(nights.unvalued_conversions * nights.average_booking_value)
     return nights.assign(
         actual_cost=nights.cost.fillna(0),
         actual_revenue=nights.conversion_value.fillna(0) + unvalued,

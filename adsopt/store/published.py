@@ -11,7 +11,7 @@ from adsopt.domain.portfolio import Campaigns
 from adsopt.store.anchors import PLATFORM_ROUNDING
 from adsopt.store.cleaning import LARGEST, Expression, during, is_clean, observed_bid
 from adsopt.store.dated import open_countries
-from adsopt.store.observations import sums
+from adsopt.store.observations import sums, unvalued_conversions
 from adsopt.store.snapshot import Snapshot
 from adsopt.store.tables import OWN_TABLES
 from adsopt.store.tables.bids import bid_suggestions
@@ -77,9 +77,8 @@ def read_outcomes(
     """By campaign and day: cost, conversion_value, and the conversions that lack a value."""
     rows = snapshot.rows("observations", hotels)
     key = [rows.c.hotel_id, rows.c.date.label("as_of"), rows.c.metasearch]
-    unvalued = sa.func.sum(sa.case((rows.c.conversion_value.is_(None), rows.c.conversions)))
     query = (
-        sa.select(*key, *sums(rows, ["cost", "conversion_value"]), unvalued.label("unvalued"))
+        sa.select(*key, *sums(rows, ["cost", "conversion_value"]), unvalued_conversions(rows))
         .where(during(rows.c.date, first, last), is_clean(rows, rows.c.bid_device))
         .group_by(*key)
     )

@@ -91,7 +91,7 @@ def command(
     with progress() as report:
         explanation = explain(database, Question(as_of, hotel, focus, what_if), report)
     if plot:
-        from adsopt.files.spreadsheets import save
+        from adsopt.files.saving import save
         from adsopt.report.plot import draw_curves
 
         save(plot, draw_curves(explanation.campaigns, explanation.bids, plot.suffix[1:].lower()))

@@ -35,7 +35,8 @@ def command(database: "Database", path: Path | None, overwrite: bool, **wanted: 
         raise click.UsageError(f"{path} exists. Choose another name, or give --overwrite.")
 
     from adsopt.domain.money import counted
-    from adsopt.files.spreadsheets import as_csv, as_workbook, save
+    from adsopt.files.saving import save
+    from adsopt.files.spreadsheets import as_csv, as_workbook
     from adsopt.jobs.export_bids import ExportRequest, export_bids
 
     request = ExportRequest(**wanted)

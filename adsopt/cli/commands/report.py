@@ -44,7 +44,7 @@ def command(
     from adsopt.cli.logs import progress
     from adsopt.cli.output import finish
     from adsopt.domain.money import counted
-    from adsopt.files.spreadsheets import save
+    from adsopt.files.saving import save
     from adsopt.jobs.report import gather_report
     from adsopt.jobs.request import Request
     from adsopt.report.page import render

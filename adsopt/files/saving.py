@@ -1,0 +1,27 @@
+"""Save a file whole, or not at all."""
+
+import os
+import shutil
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+from adsopt.errors import AdsoptError
+
+
+def save(path: Path, content: bytes) -> None:
+    """Whoever watches the path sees the old file or the whole new one."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        with draft.open("xb") as file:
+            if path.exists():
+                shutil.copymode(path, draft)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise AdsoptError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
