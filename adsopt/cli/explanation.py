@@ -33,6 +33,10 @@ def print_explanation(explanation: Explanation) -> None:
             _print_bids(campaign, bids)
             for sub in bids.to_dict("records") if in_full else []:
                 _print_bid_in_full(sub)
+        else:
+            _print_held_bids(campaign, bids)
+            if explanation.question.what_if:
+                _say("There is no what-if, since this campaign has no forecast tonight.")
         click.echo()
     if explanation.campaigns.is_studied.any():
         _say(OWN_AND_BORROWED)
@@ -108,12 +112,7 @@ def _print_limits(campaign: Row, what_if: Row | None) -> None:
 
 def _print_bids(campaign: Row, bids: pd.DataFrame) -> None:
     columns = {
-        "Country": bids.user_country,
-        "Device": bids.device,
-        ">Now": bids.current_bid.map(bid),
-        ">Bid": bids.suggested_bid.map(bid),
-        ">Change": bids.change.map(change),
-        **({">Published": bids.published_bid.map(bid)} if campaign["differs"] else {}),
+        **_moves(campaign, bids),
         **({">What if": bids.what_if_bid.map(bid)} if "what_if_bid" in bids else {}),
         ">Clicks": bids.expected_clicks.map(number),
         ">Costs": bids.price.map(money),
@@ -125,6 +124,26 @@ def _print_bids(campaign: Row, bids: pd.DataFrame) -> None:
     unit = words.bid_unit(campaign["bid_unit"], campaign["currency"])
     title = f"Bids, in {unit}; with clicks a day, and what one costs and is worth"
     print_table(title, list(columns), rows.to_numpy().tolist())
+
+
+def _print_held_bids(campaign: Row, bids: pd.DataFrame) -> None:
+    """A lock or a limit may move a bid even so, and then gives its own reason."""
+    if bids.suggested_bid.notna().any():
+        why = bids.reason.mask(bids.reason == campaign["reason"], "Held")
+        columns = _moves(campaign, bids) | {"Why": why}
+        unit = words.bid_unit(campaign["bid_unit"], campaign["currency"])
+        print_table(f"Bids, in {unit}", list(columns), pd.DataFrame(columns).to_numpy().tolist())
+
+
+def _moves(campaign: Row, bids: pd.DataFrame) -> dict[str, "pd.Series[str]"]:
+    return {
+        "Country": bids.user_country,
+        "Device": bids.device,
+        ">Now": bids.current_bid.map(bid),
+        ">Bid": bids.suggested_bid.map(bid),
+        ">Change": bids.change.map(change),
+        **({">Published": bids.published_bid.map(bid)} if campaign["differs"] else {}),
+    }
 
 
 def _print_bid_in_full(sub: Row) -> None:

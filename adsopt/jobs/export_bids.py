@@ -66,6 +66,12 @@ def _warnings(night: pd.DataFrame, unknown: pd.DataFrame) -> list[str]:
         f"{campaign_name(hotel, metasearch)} has used up its budget. Pause it on the platform."
         for hotel, metasearch in paused
     ]
+    faulty = night.loc[night.status.isin(["skipped", "bad data"]), CAMPAIGN].drop_duplicates()
+    if len(faulty):
+        warnings.append(
+            f"A fault left {counted(len(faulty), 'campaign')} without new advice, such as "
+            f"{key_text(list(faulty.iloc[0]))}. adsopt check says how to fix it."
+        )
     if len(unknown):
         warnings.append(
             f"The file has no multiplier for {counted(len(unknown), 'device')} without a known "

@@ -11,6 +11,7 @@ from adsopt.report.study import Row
 from adsopt.report.words import money, number, over, percent
 
 FORECASTS = ["current_cost", "expected_cost", "current_revenue", "expected_revenue"]
+STOPS = {"pause": "Budget used up", "skipped": "No advice", "bad data": "Bad data"}
 SILENT_DAYS = 3  # without a row, after which a running campaign's data counts as stale
 CLEAR_MISS = 0.9  # of the floor; a campaign that is nearer will be back on it without help
 TELLING_BOOKINGS = 30  # when so many are expected, chance hardly ever halves the revenue
@@ -36,6 +37,11 @@ def totals(campaigns: pd.DataFrame) -> pd.DataFrame:
     return sums.reset_index().sort_values("campaigns", ascending=False, kind="stable")
 
 
+def count_unforecast(campaigns: pd.DataFrame) -> int:
+    """The campaigns that may go on spending, but that the totals leave out."""
+    return int((campaigns[FORECASTS].isna().any(axis=1) & (campaigns.status != "idle")).sum())
+
+
 def largest_changes(bids: pd.DataFrame, count: int) -> pd.DataFrame:
     """By the clicks that they touch, which no currency can distort."""
     moved = bids[bids.change.abs() > 0]
@@ -59,9 +65,11 @@ def _concerns(campaign: Row) -> Iterator[tuple[int, str, str]]:
     roi, floor = over(campaign["expected_revenue"], cost), campaign["min_roi"]
     if status == "idle":
         return
-    if status in ("pause", "skipped"):
-        yield 0, "Budget used up" if status == "pause" else "No advice", campaign["reason"]
+    if status in STOPS:
+        yield 0, STOPS[status], campaign["reason"]
         return
+    if status == "hold" and not campaign["is_studied"]:
+        yield 1, "Bids held", campaign["reason"]
     if campaign["silent_days"] >= SILENT_DAYS:
         days = counted(campaign["silent_days"], "day")
         yield 1, "No recent data", f"Nothing is reported for the last {days} that are due."
@@ -69,11 +77,8 @@ def _concerns(campaign: Row) -> Iterator[tuple[int, str, str]]:
         spend = f"{money(cost)} {campaign['currency']}".strip()
         yield 2, "Over budget", f"It expects to spend {spend}; the budget is {money(budget)}."
     if campaign["unadvised"]:
-        yield (
-            3,
-            "Advice missing",
-            f"There is no advice for {counted(campaign['unadvised'], 'bid')}.",
-        )
+        bids = counted(campaign["unadvised"], "bid")
+        yield 3, "Advice missing", f"There is no advice for {bids}."
     if roi < CLEAR_MISS * floor:
         yield 4, "Under its floor", f"It expects an ROI of {number(roi)}, not {floor:g}."
     if _is_behind(campaign):

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from adsopt import __version__
+from adsopt.domain.calendar import Calendar
 from adsopt.domain.money import counted
 from adsopt.domain.names import CAMPAIGN
 from adsopt.report import overview, track_record, words
@@ -35,11 +36,13 @@ def render(contents: Contents) -> str:
     return page.render(
         version=__version__,
         calendar=contents.calendar,
+        observed_to=_newest_observed_day(campaigns, contents.calendar),
         for_one_hotel=contents.is_for_one_hotel,
         campaigns=_rows(campaigns),
         bids_of=lambda place: _rows(bids.get(place, contents.bids[:0])),
         tally=overview.moves(contents.bids).drop(columns=CAMPAIGN).sum(),
         totals=_rows(overview.totals(campaigns)),
+        unforecast=overview.count_unforecast(campaigns),
         attention=_rows(attention),
         largest=_rows(overview.largest_changes(contents.bids, LARGEST_CHANGES)),
         paced=_rows(_paced(campaigns)),
@@ -49,9 +52,14 @@ def render(contents: Contents) -> str:
     )
 
 
+def _newest_observed_day(campaigns: pd.DataFrame, calendar: Calendar) -> date | None:
+    ages = campaigns.silent_days[campaigns.is_observed]
+    return calendar.day(int(ages.min())) if len(ages) else None
+
+
 def _paced(campaigns: pd.DataFrame) -> pd.DataFrame:
-    """Those nearest to their budgets first."""
-    running = campaigns[campaigns.expected_cost.notna()]
+    """Those nearest to their budgets first. A held campaign has no forecast, but still spends."""
+    running = campaigns[campaigns.expected_cost.notna() | campaigns.budget.notna()]
     used = (running.expected_cost / running.budget).where(running.budget != 0, np.inf)
     return running.assign(used=used).sort_values("used", ascending=False, kind="stable")
 

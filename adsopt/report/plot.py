@@ -34,7 +34,9 @@ def draw_curves(campaigns: pd.DataFrame, bids: pd.DataFrame, file_format: str) -
     """For each campaign: revenue against spend, and the click and cost curves of its main bids."""
     drawn = campaigns[campaigns.is_studied].to_dict("records")
     if not drawn:
-        raise AdsoptError("There is nothing to plot, for no campaign has advice. Leave out --plot.")
+        raise AdsoptError(
+            "There is nothing to plot, for no campaign has a forecast. Leave out --plot."
+        )
     main = bids.sort_values("expected_cost", ascending=False).groupby("metasearch").head(BIDS_DRAWN)
     columns = main.metasearch.value_counts().max()
     content = io.BytesIO()

@@ -61,6 +61,7 @@ def _facts(portfolio: Portfolio) -> pd.DataFrame:
     return portfolio.campaigns.frame().assign(
         recent_spend=recent_spend(portfolio),
         daily_spend=list(np.where(days.is_sound, days.cost, np.nan)[:, ::-1]),  # oldest first
+        is_observed=has_rows.any(axis=1),
         silent_days=np.where(has_rows.any(axis=1), has_rows.argmax(axis=1), 0),
         total_clicks=days.clicks.sum(axis=1),
     )

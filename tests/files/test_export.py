@@ -113,6 +113,12 @@ def test_what_the_file_cannot_do_is_said(sqlite_agency):
     assert "hotel 0042 google DE mobile" in warnings
 
 
+@pytest.mark.parametrize("status", ["bad data", "skipped"])
+def test_a_campaign_stopped_by_a_fault_is_named(sqlite_agency, status):
+    warnings = export(with_night(sqlite_agency, status=status)).stderr
+    assert "1 campaign without new advice, such as hotel 0042 google" in warnings
+
+
 def test_a_file_is_replaced_only_on_request_and_only_whole(sqlite_agency, monkeypatch):
     def full_disk(descriptor):
         raise OSError(28, "No space left on device")

@@ -160,6 +160,14 @@ def test_names_survive_their_encoding(name, encoding, hints):
     assert read(saved(content), table="hotels", **hints).name.tolist() == [name]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["Post", "Città"])
+def test_only_a_guessed_code_page_is_noted(sqlite_agency, name, encoding):
+    file = saved(f"hotel_id,country,name\n1,IT,{name}\n".encode(encoding))
+    said = sqlite_agency.run("import", "hotels", file).stdout
+    assert ("Western European" in said) == ((name, encoding) == ("Città", "cp1252"))
+
+
 def test_a_mapping_serves_another_publisher():
     text = CLEAN.replace("hotel_id", "Listing").replace("cost", "Spend")
     mapping = {"listing": "hotel_id", "Spend": "cost"}

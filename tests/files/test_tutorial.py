@@ -19,6 +19,8 @@ def test_the_tutorial_leads_from_downloads_to_bids_in_force():
         assert result.exit_code == 0, result.output
 
     agency, exported = Agency("sqlite:///adsopt.db"), pd.read_excel("new-bids.xlsx")
+    assert list(agency.plans().status) == ["grow", "recover"]
+    assert "Hotel Bellavista" in Path("bellavista.html").read_text()
     assert len(agency.read("observations")) == 21 * 12
     assert (exported.bid != exported.current_bid).any()
     assert (exported.base_bid * exported.device_multiplier - exported.bid).abs().max() < 1e-9

@@ -55,7 +55,7 @@ def test_a_what_if_gives_what_those_limits_would_and_writes_nothing(hotels):
 def test_one_bid_in_full_shows_what_was_seen(sqlite_agency):
     tables = portfolio(hotels=2)
     seen = tables["observations"].set_index(KEY).sort_index().loc["0001", "google", "NA", "mobile"]
-    said = explain(sqlite_agency.load(tables), "0001", "--country", "na", "--device", "Mobile")
+    said = explain(sqlite_agency.load(tables), "0001", "--country", "namibia", "--device", "Mobile")
     window = seen[seen.date >= day(61)]
     assert "Namibia, mobile: 0.96 to" in said
     assert f"Clicks a day {window.clicks.mean():.2f} 60 days" in said
@@ -98,11 +98,22 @@ def test_a_campaign_without_advice_says_why(hotels):
     assert "nothing to plot" in explain(hotels, "0001", "--plot", "curves.png", expect=1)
 
 
+def test_a_held_campaign_shows_its_bids_and_the_one_that_a_limit_moves(hotels):
+    hotels.sql(f"UPDATE observations SET cost = 100 * cost WHERE date = '{day(2)}'")
+    key = {"hotel_id": "0001", "metasearch": "google", "user_country": "IT", "device": "mobile"}
+    hotels.insert("bid_limits", [key | {"min_bid": 0.1, "max_bid": 0.5}])
+    said = explain(hotels, "0001", "--min-roi", "3", expect=3)
+    assert "Status: bad data. Bids are held. The cost of a click is wrong" in said
+    assert "IT desktop 1.20 1.20 0% Held IT mobile 0.96 0.50 -48%" in said
+    assert "There is no what-if" in said
+
+
 @pytest.mark.parametrize(
     ("words", "code", "message"),
     [
         (["1"], 1, "leading zeros count"),
         (["0001", "--country", "FR"], 1, "Choose from: DE, IT, NA"),
+        (["0001", "--country", "Atlantis"], 2, "is not a country"),
         (["0001", "--metasearch", "kayak"], 1, "Choose from: google"),
         (["0001", "--min-roi", "nan"], 2, "0 or more"),
         (["0001", "--daily-budget", "-1"], 2, "0 or more"),

@@ -97,17 +97,47 @@ def test_each_trouble_is_named_with_the_gravest_first(sqlite_agency):
     )
     page = report(sqlite_agency, expect=3)
     found = [(label, name.split()[1]) for label, name, _ in table(page, "attention")]
-    assert sorted(found[:2]) == [("Budget used up", "0004"), ("No advice", "0005")]
-    assert found[2:] == [
-        ("No recent data", "0003"),
-        ("Over budget", "0002"),
-        ("Under its floor", "0001"),
-    ]
+    assert set(found[:3]) == {
+        ("Bad data", "0003"),
+        ("Budget used up", "0004"),
+        ("No advice", "0005"),
+    }
+    assert found[3:] == [("Over budget", "0002"), ("Under its floor", "0001")]
     billed = sqlite_agency.read("observations WHERE hotel_id = '0004' AND date >= '2026-06'").cost
     assert table(page, "budgets")[0][-2:] == [
         "used up",
         f"{billed.sum():,.2f} of 100.00 this month",
     ]
+
+
+@pytest.mark.parametrize(
+    ("change", "days", "label", "code"),
+    [
+        ("cost = 100 * cost", 1, "Bad data", 3),
+        ("conversions = 0, conversion_value = 0", 4, "Bids held", 0),
+    ],
+)
+def test_a_held_campaign_needs_attention_and_is_not_in_the_totals(
+    sqlite_agency, change, days, label, code
+):
+    sqlite_agency.load(portfolio(searches=450)).sql(
+        f"UPDATE observations SET {change} WHERE hotel_id = '0001' AND date > '{day(2 + days)}'"
+    )
+    sqlite_agency.suggest(expect=code)
+    reason = sqlite_agency.plans().reason["0001", "google"]
+    page = report(sqlite_agency, expect=code)
+    assert table(page, "attention")[0][::2] == [label, reason]
+    assert "leave out 1 campaign without a forecast" in text(page)
+    assert len(table(page, "budgets")) == 3
+
+    own = report(sqlite_agency, "--hotel", "0001", expect=code)
+    assert table(own, "attention") == [[label, "Google", reason]]
+    assert not re.findall(r"\b(000[23]|nan)\b", text(own))
+
+
+def test_the_head_gives_the_newest_day_that_was_really_observed(hotels):
+    hotels.sql(f"DELETE FROM observations WHERE date > '{day(5)}'")
+    assert "observed up to 10 June 2026" in text(report(hotels, "--hotel", "0001", expect=3))
 
 
 @pytest.mark.parametrize(

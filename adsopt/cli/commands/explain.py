@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from adsopt.cli.options import as_of_option, format_option, with_database
-from adsopt.domain.names import COUNTRY_ALIASES, DEVICES, SUBCAMPAIGN
+from adsopt.domain.names import DEVICES, SUBCAMPAIGN
 
 if TYPE_CHECKING:
     from adsopt.store.database import Database
@@ -26,7 +26,15 @@ def _as_metasearch(_context: click.Context, _option: click.Parameter, given: str
 
 
 def _as_country(_context: click.Context, _option: click.Parameter, given: str | None) -> object:
-    return given and COUNTRY_ALIASES.get(code := given.strip().upper(), code)
+    if given is None:
+        return None
+    from adsopt.files.countries import read_country
+    from adsopt.files.words import BadCellError
+
+    try:
+        return read_country(given)
+    except BadCellError as error:
+        raise click.BadParameter(f"{given!r} {error}.") from None
 
 
 def _as_plot(_context: click.Context, _option: click.Parameter, given: Path | None) -> object:

@@ -55,7 +55,7 @@ const FIGURES = {
   },
 
   trend(data) {
-    const daily = numbers(data.daily);
+    const daily = numbers(data.daily.replace(/^(nan )+/, "")); // a short history fills the chart
     const x = daysUpTo(data.lastDay, daily);
     const shifts = (dates, style, label) => dates && { mark: "upright", style, label, x: words(dates).map(dayOf) };
     return {
