@@ -21,6 +21,9 @@ from adsopt.models.loads.tracking import (
 
 MANY_DROPPED_ROWS = 30
 STEADY_DAYS = 2  # with rows, for a sub-campaign to count in full
+STEEPEST_COST = 3  # cost is taken to fall with the cube of the bid, so that cuts do not run on
+HELD = "Bids are held. "
+STEPPING_DOWN = "Bids step down as far as they may, since its sound days are over budget. "
 
 
 @dataclass(frozen=True)
@@ -39,22 +42,50 @@ def find_holds(portfolio: Portfolio) -> Holds:
     is_bad = ~np.isin(newest, [Flaw.NONE, Flaw.SHORT]) & (~is_empty | _is_due(portfolio))
     is_lost, dry_days = _is_long_untracked(portfolio), _doubted_days(portfolio)
     is_spoilt = _is_spoilt(portfolio)
-    reason = np.full(len(newest), "", object)
+    cause = np.full(len(newest), "", object)
     for row in np.flatnonzero(dry_days):
-        reason[row] = (
-            f"Bids are held until a booking arrives: it has had next to none "
-            f"{days_text(calendar, 0, dry_days[row] - 1)}, which is odd for its clicks, though "
-            "not beyond chance. Check its booking tracking."
+        cause[row] = (
+            f"It has had next to no bookings {days_text(calendar, 0, dry_days[row] - 1)}, which is "
+            "odd for its clicks, though not beyond chance. Check its booking tracking; the next "
+            "booking ends the doubt."
         )
-    reason[is_lost] = f"Bids are held. {Flaw.UNTRACKED.symptom} for weeks. {Flaw.UNTRACKED.fix}"
-    reason[is_spoilt] = (
-        "Bids are held. Every row with clicks breaks a cleaning rule; adsopt check says which. "
-        "Load the observations again, with their cost."
+    cause[is_lost] = f"{Flaw.UNTRACKED.symptom} for weeks. {Flaw.UNTRACKED.fix}"
+    cause[is_spoilt] = (
+        "Every row with clicks breaks a cleaning rule; adsopt check says which. Load the "
+        "observations again, with their cost."
     )
     for row in np.flatnonzero(is_bad):
         flaw, when = Flaw(newest[row]), days_text(calendar, 0, run_days[row] - 1)
-        reason[row] = f"Bids are held. {flaw.symptom} {when}. {flaw.fix}"
-    return Holds(reason, is_bad | is_lost | is_spoilt)
+        cause[row] = f"{flaw.symptom} {when}. {flaw.fix}"
+    verdict = np.where(plainly_overspends(portfolio), STEPPING_DOWN, HELD).astype(object)
+    return Holds(np.where(cause == "", "", verdict + cause), is_bad | is_lost | is_spoilt)
+
+
+def plainly_overspends(portfolio: Portfolio) -> Flags:
+    """Each of its seven newest sound days was over budget, and no cut since can have cured that."""
+    days, budgets = portfolio.days, pace(portfolio)
+    is_counted = days.is_sound & (np.cumsum(days.is_sound, axis=1) <= 7)
+    cheapest = np.where(is_counted, days.cost, np.inf).min(axis=1)
+    cheapest[is_counted.sum(axis=1) < 7] = 0
+    oldest_age = (is_counted * np.arange(is_counted.shape[1])).max(axis=1)
+    is_over = cheapest * _cost_kept(portfolio, oldest_age) > budgets.tonight
+    # Where the unit of cost is in doubt, the days taken for sound may be the wrong ones.
+    return np.asarray((is_over | budgets.is_exhausted) & (portfolio.flaws[:, 0] != Flaw.MISPRICED))
+
+
+def _cost_kept(portfolio: Portfolio, oldest_age: Ints) -> Floats:
+    """The least share of the cost since that age which the current bids would still run up."""
+    subs, traffic = portfolio.subs, portfolio.traffic
+    cost = traffic.cost * _reaches(portfolio, oldest_age)
+    kept = np.nan_to_num(np.minimum(subs.current_bid[:, None] / traffic.bid, 1)) ** STEEPEST_COST
+    kept = np.where(np.isnan(subs.current_bid)[:, None], 1, kept) * subs.is_spending[:, None]
+    return ratio(portfolio.total((cost * kept).sum(axis=1)), portfolio.total(cost.sum(axis=1)))
+
+
+def _reaches(portfolio: Portfolio, age: Ints) -> Flags:
+    """The cells of traffic from the newest period back to the one with each campaign's age."""
+    last_period = np.searchsorted(portfolio.calendar.window_edges, age, side="right") - 1
+    return np.asarray(portfolio.traffic.period <= last_period[portfolio.subs.campaign, None])
 
 
 def days_text(calendar: Calendar, newest_age: int, oldest_age: int) -> str:
@@ -77,8 +108,7 @@ def _signs_of_life(portfolio: Portfolio, silent_days: Ints) -> Floats:
     fall silent at the same bid, and several after a small cut, but not a dozen at once.
     """
     subs, traffic = portfolio.subs, portfolio.traffic
-    last_period = np.searchsorted(portfolio.calendar.window_edges, silent_days, side="right") - 1
-    days = traffic.days * (traffic.period <= last_period[subs.campaign, None])
+    days = traffic.days * _reaches(portfolio, silent_days)
     kept = ratio(subs.current_bid[:, None], traffic.bid, 1)
     is_sighted = ~np.isnan(traffic.eligible_impressions)
     sign = np.select([is_sighted, kept < 0.8, kept < 0.99], [1, 0, 1 / 12], 1 / 3)

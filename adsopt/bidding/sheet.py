@@ -9,7 +9,7 @@ import pandas as pd
 
 from adsopt.bidding.base_bids import base_bids
 from adsopt.bidding.guard import check_bids
-from adsopt.bidding.holds import Holds
+from adsopt.bidding.holds import Holds, plainly_overspends
 from adsopt.bidding.pacing import Budgets, pace
 from adsopt.bidding.room import FAULTS, FIRST_BID, Room, find_room
 from adsopt.domain.advice import Advice, Bids, Plans
@@ -20,6 +20,7 @@ from adsopt.domain.portfolio import CLEANING_RULES, Portfolio
 from adsopt.settings import BiddingSettings
 
 FIGURES = 6  # significant digits of a forecast; beyond them is only the arithmetic's own noise
+USUAL_STEPS = BiddingSettings()
 BID_COLUMNS = [
     *SUBCAMPAIGN,
     *("current_bid", "suggested_bid", "base_bid", "device_multiplier", "suggested_budget"),
@@ -75,9 +76,10 @@ def advised_sheet(
     return _sheet(portfolio, bids, plans, faults[CAMPAIGN].assign(message=messages))
 
 
-def held_sheet(portfolio: Portfolio, holds: Holds) -> BidSheet:
-    """Repeat the current bids, with no forecast. Switches, locks and limits still rule."""
-    settings = BiddingSettings()  # only its steps are read, and no bid takes one
+def held_sheet(
+    portfolio: Portfolio, holds: Holds, settings: BiddingSettings = USUAL_STEPS
+) -> BidSheet:
+    """Repeat the current bids, with no forecast. Switches, locks, limits and budgets still rule."""
     room, subs = find_room(portfolio, settings), portfolio.subs
     reason = holds.reason[subs.campaign]
     waits = room.reason == FIRST_BID
@@ -86,8 +88,10 @@ def held_sheet(portfolio: Portfolio, holds: Holds) -> BidSheet:
         rest=np.where(waits, np.nan, room.rest),
         reason=np.where(waits, "No first bid yet. " + reason, room.reason),
     )
-    status = np.where(holds.is_fault, "bad data", "hold").astype(object)
-    bids = _blank(Bids, len(subs)).assign(suggested_bid=room.rest, reason=reason)
+    is_over = plainly_overspends(portfolio)
+    status = np.select([holds.is_fault, is_over], ["bad data", "over budget"], "hold")
+    bid = np.where(is_over[subs.campaign], room.low, room.rest)
+    bids = _blank(Bids, len(subs)).assign(suggested_bid=bid, reason=reason)
     plans = _blank(Plans, len(holds)).assign(status=status, reason=holds.reason)
     advice = Advice(Bids.from_frame(bids), Plans.from_frame(plans))
     sheet = advised_sheet(portfolio, room, pace(portfolio), advice, settings)

@@ -7,16 +7,19 @@ import numpy as np
 
 from adsopt.bidding.holds import find_holds
 from adsopt.bidding.pacing import is_running
-from adsopt.bidding.sheet import BidSheet, held_sheet, unadvised_sheet
+from adsopt.bidding.sheet import USUAL_STEPS, BidSheet, held_sheet, unadvised_sheet
 from adsopt.domain.portfolio import Portfolio
 from adsopt.errors import AdsoptError
+from adsopt.settings import BiddingSettings
 
 log = logging.getLogger(__name__)
 
 Planner = Callable[[Portfolio], BidSheet]
 
 
-def plan_campaigns(portfolio: Portfolio, planner: Planner) -> Iterator[BidSheet]:
+def plan_campaigns(
+    portfolio: Portfolio, planner: Planner, settings: BiddingSettings = USUAL_STEPS
+) -> Iterator[BidSheet]:
     is_faulty = portfolio.campaigns.fault != ""
     is_open = portfolio.total(portfolio.subs.is_open) > 0
     is_idle = ~is_faulty & ~(is_running(portfolio) & is_open)
@@ -33,7 +36,7 @@ def plan_campaigns(portfolio: Portfolio, planner: Planner) -> Iterator[BidSheet]
     holds = find_holds(portfolio)
     is_held = ~is_faulty & ~is_idle & (holds.reason != "")
     if is_held.any():
-        yield held_sheet(portfolio.select(is_held), holds.take(is_held))
+        yield held_sheet(portfolio.select(is_held), holds.take(is_held), settings)
     if (is_sound := ~is_faulty & ~is_idle & ~is_held).any():
         yield from _isolating_failures(portfolio.select(is_sound), planner)
 

@@ -212,3 +212,33 @@ def test_a_campaign_that_was_told_to_pause_may_be_silent(sqlite_agency):
     sqlite_agency.sql("UPDATE constraints SET monthly_budget = 100 WHERE hotel_id = '0001'")
     sqlite_agency.suggest()
     assert sqlite_agency.plans().status["0001", "google"] == "pause"
+
+
+@pytest.mark.parametrize(
+    ("spoil", "days", "status"),
+    [(removed, 3, "bad data"), (doubled, 3, "bad data"), (untracked, 4, "over budget")],
+)
+def test_a_held_campaign_still_steps_down_to_its_budget(sqlite_agency, spoil, days, status):
+    tables = spoiled(spoil, range(2, 2 + days), ["0001"], searches=450, daily_budget=60)
+    exit_code = 3 if status == "bad data" else 0
+    bids = sqlite_agency.load(tables).suggest(expect=exit_code)
+    assert sqlite_agency.plans().status["0001", "google"] == status
+    assert (bids.suggested_bid < bids.current_bid)["0001"].all()
+    assert bids.reason["0001"].str.contains("over budget").all()
+
+
+def test_a_held_campaign_does_not_step_down_for_ever(sqlite_agency):
+    sqlite_agency.load(spoiled(removed, [2], daily_budget=60))
+    cuts = []
+    for night in map(day, range(0, -5, -1)):
+        bids = sqlite_agency.suggest(as_of=night, expect=3)
+        sqlite_agency.apply(bids, night)
+        cuts.append((bids.suggested_bid < bids.current_bid).any())
+    assert cuts[0]
+    assert not any(cuts[3:])
+
+
+@pytest.mark.parametrize(("spoil", "budget"), [(doubled, 105), (cost_times(100), 60)])
+def test_no_cut_rests_on_the_bad_days(sqlite_agency, spoil, budget):
+    bids = sqlite_agency.load(spoiled(spoil, range(2, 10), daily_budget=budget)).suggest(expect=3)
+    assert (bids.suggested_bid == bids.current_bid).all()
