@@ -5,8 +5,11 @@ from collections.abc import Collection, Mapping, Sequence
 
 import pandas as pd
 
+from adsopt.domain.money import counted
+from adsopt.domain.names import CAMPAIGN
 from adsopt.errors import AdsoptError
 from adsopt.files.currencies import read_currency, stands_for
+from adsopt.files.layout import key_text
 from adsopt.files.reading import ReportFile
 from adsopt.files.words import BadCellError
 
@@ -27,6 +30,17 @@ def mangled_id(file: ReportFile, known: Collection[str]) -> str:
 
 def _as_number(hotel: str) -> str:
     return re.sub(r"^0+(?=\d)|[.,]0+$|[, ]", "", hotel)
+
+
+def without_constraints(rows: pd.DataFrame, known: Collection[tuple[str, str]]) -> list[str]:
+    """A note on campaigns that no night will plan, as after a slip in --metasearch."""
+    given = rows[CAMPAIGN].drop_duplicates().itertuples(index=False, name=None)
+    if not (unknown := [campaign for campaign in given if campaign not in known]):
+        return []
+    return [
+        f"No constraints are stored for {counted(len(unknown), 'campaign')} of these, such as "
+        f"{key_text(unknown[0])}. Check the spelling, or import them."
+    ]
 
 
 def check_units(

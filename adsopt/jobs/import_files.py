@@ -14,7 +14,7 @@ from adsopt.domain.names import CAMPAIGN, InputTable
 from adsopt.errors import AdsoptError, UsageError
 from adsopt.files.changes import OUTCOMES, Load
 from adsopt.files.headers import Vocabulary, how_to_ignore
-from adsopt.files.hotel_checks import check_units, mangled_id
+from adsopt.files.hotel_checks import check_units, mangled_id, without_constraints
 from adsopt.files.layout import Hints, Layout
 from adsopt.files.merging import merge_files
 from adsopt.files.reading import ReportFile, read_file
@@ -193,6 +193,8 @@ def _check_hotels(
     if table == "constraints":
         stated = rows[[*CAMPAIGN, "bid_unit"]].dropna().to_numpy()
         bid_units |= {(hotel, metasearch): unit for hotel, metasearch, unit in stated}
+    elif table != "hotels" and bid_units:
+        notes += without_constraints(rows, bid_units)
     check_units(files, currencies, bid_units)
     return notes
 

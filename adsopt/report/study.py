@@ -58,11 +58,12 @@ def _with_findings(rows: pd.DataFrame, findings: pd.DataFrame, key: list[str]) -
 def _facts(portfolio: Portfolio) -> pd.DataFrame:
     days = portfolio.days
     has_rows = days.rows > 0
+    is_observed = days.rows.sum(axis=1) > 0
     return portfolio.campaigns.frame().assign(
         recent_spend=recent_spend(portfolio),
         daily_spend=list(np.where(days.is_sound, days.cost, np.nan)[:, ::-1]),  # oldest first
-        is_observed=has_rows.any(axis=1),
-        silent_days=np.where(has_rows.any(axis=1), has_rows.argmax(axis=1), 0),
+        is_observed=is_observed,
+        silent_days=np.where(is_observed, has_rows.argmax(axis=1), 0),
         total_clicks=days.clicks.sum(axis=1),
     )
 

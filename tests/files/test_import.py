@@ -285,3 +285,11 @@ def test_the_metasearch_must_be_known_and_agreed(sqlite_agency):
 def test_wrong_usage_exits_2(sqlite_agency, words):
     saved(CLEAN)
     assert "Error" in sqlite_agency.run("import", *words, expect=2).stderr
+
+
+def test_a_slip_in_the_metasearch_is_pointed_out(sqlite_agency):
+    limits = "hotel_id,min_roi,daily_budget,min_bid,max_bid\n007,8,50,0.1,3\n"
+    load(sqlite_agency, limits, table="constraints")
+    assert "No constraints" not in load(sqlite_agency, CLEAN).stdout
+    said = load(sqlite_agency, CLEAN, "--metasearch", "gogle", "--dry-run").stdout
+    assert "No constraints are stored for 1 campaign of these, such as hotel 007 gogle" in said
