@@ -27,6 +27,7 @@ MAX_COLUMNS = 500
 HEADER_LINES = 100  # how far down the header may stand
 
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+UNCALCULATED = "=..."  # stands for a formula whose result the workbook lacks
 SEPARATORS = ",;\t|"
 _ZIP = b"PK\x03\x04"
 _OTHER_FORMATS = {
@@ -163,12 +164,7 @@ def _body_rows(name: str, lines: Iterator[str], separator: str, header_line: int
 
 
 def _open_workbook(name: str, content: bytes, vocabulary: Vocabulary, wanted: str | None) -> Source:
-    import openpyxl
-
-    with _naming_damage(name):
-        unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
-        _check_limit(name, unpacked, MAX_UNPACKED_BYTES, "bytes when unpacked")
-        sheets = openpyxl.load_workbook(io.BytesIO(content), True, data_only=True).worksheets
+    sheets = _worksheets(name, content)
 
     def chosen(test: Callable[[Any], bool]) -> list[Source]:
         return [_open_sheet(name, sheet, vocabulary) for sheet in sheets if test(sheet)]
@@ -186,6 +182,20 @@ def _open_workbook(name: str, content: bytes, vocabulary: Vocabulary, wanted: st
         raise AdsoptError(f"{name} has {problem}. Choose with --sheet from: {titles}.")
     fullest = max(whole or sources, key=lambda each: len(vocabulary.recognised(each.headers)))
     return _with_whole_header(fullest, vocabulary)
+
+
+def _worksheets(name: str, content: bytes) -> list[Any]:
+    import openpyxl
+
+    with _naming_damage(name):
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        unpacked = sum(part.file_size for part in archive.infolist())
+        _check_limit(name, unpacked, MAX_UNPACKED_BYTES, "bytes when unpacked")
+        # A script saves 0 or nothing as a formula's result, and asks Excel to work it out.
+        heads = (archive.read(part) for part in archive.namelist() if "xl/workbook" in part)
+        has_results = not any(b'fullCalcOnLoad="1"' in head for head in heads)
+        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=has_results)
+        return list(book.worksheets)
 
 
 def _open_sheet(file_name: str, sheet: Any, vocabulary: Vocabulary) -> Source:
@@ -209,7 +219,7 @@ def _sheet_rows(name: str, sheet: Any) -> Rows:
 
 def _as_shown(cell: Any) -> Cell:
     """A number that is formatted as 0042 or as 2% means what the analyst sees."""
-    value = cell.value
+    value = UNCALCULATED if cell.data_type == "f" else cell.value
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, bool) or not isinstance(value, int | float):

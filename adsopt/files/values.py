@@ -16,7 +16,7 @@ from adsopt.files.dates import read_date
 from adsopt.files.grid import Column, Grid
 from adsopt.files.layout import MEASURES, Hints, Layout
 from adsopt.files.numbers import read_number
-from adsopt.files.sources import Cell
+from adsopt.files.sources import UNCALCULATED, Cell
 from adsopt.files.words import DASHES, BadCellError, is_blank, tidy
 
 CELLS_NAMED = 10
@@ -93,6 +93,8 @@ def _read_column(column: Column, layout: Layout) -> Readings:
 def _read_cell(cell: Cell, column: Column, layout: Layout) -> tuple[Any, str]:
     name, text = column.meaning.column, tidy(cell)
     is_observed = layout.table == "observations"
+    if text == UNCALCULATED:
+        raise BadCellError("is a formula without a result; open the workbook and save it")
     if is_observed and text in DASHES and name in OBSERVED_DASH:
         return OBSERVED_DASH[name], ""
     if is_blank(text):

@@ -1,6 +1,7 @@
 """Files as people save them give the clean file's rows, or a message that names the cause."""
 
 import gzip
+import re
 import zipfile
 from datetime import datetime
 from pathlib import Path
@@ -175,6 +176,19 @@ def test_a_mapping_serves_another_publisher():
     assert read(saved(CLEAN), mapping={"conversion_value": ""}).conversion_value.isna().all()
     with pytest.raises(UsageError, match="map 'Spend' to 'outlay'"):
         read(saved(text), mapping={"Spend": "outlay"})
+
+
+def test_a_formula_is_read_only_once_a_spreadsheet_has_calculated_it():
+    rows = [["hotel_id", "country", "average_booking_value"], ["1", "IT", "=2*150"]]
+    scripted = workbook({"hotels": rows})
+    with pytest.raises(AdsoptError, match=r"line 2, .* is a formula without a result"):
+        read(scripted, table="hotels")
+
+    with zipfile.ZipFile(scripted) as old, zipfile.ZipFile("saved.xlsx", "w") as new:
+        for part in old.namelist():
+            content = old.read(part).replace(b'fullCalcOnLoad="1"', b"")
+            new.writestr(part, re.sub(rb"<v ?/>|<v></v>", b"<v>300</v>", content))
+    assert read("saved.xlsx", table="hotels").average_booking_value.tolist() == [300]
 
 
 def test_a_workbook_is_read_as_it_is_shown():
