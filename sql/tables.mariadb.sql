@@ -58,6 +58,8 @@ CREATE TABLE bids (
     PRIMARY KEY (hotel_id, metasearch, user_country, device, date)
 )ENGINE=InnoDB CHARSET=utf8mb4 COLLATE utf8mb4_bin;
 
+CREATE INDEX bids_switched_off ON bids (hotel_id, bid);
+
 CREATE TABLE observations (
     date DATE NOT NULL,
     hotel_id VARCHAR(128) NOT NULL,

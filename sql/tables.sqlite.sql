@@ -56,7 +56,10 @@ CREATE TABLE bids (
     date DATE NOT NULL,
     bid DOUBLE,
     PRIMARY KEY (hotel_id, metasearch, user_country, device, date)
-);
+)
+ WITHOUT ROWID;
+
+CREATE INDEX bids_switched_off ON bids (hotel_id, bid);
 
 CREATE TABLE observations (
     date DATE NOT NULL,

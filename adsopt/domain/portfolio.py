@@ -75,7 +75,7 @@ class SubCampaigns(Columns):
 class Traffic(Columns):
     """The window as [sub-campaign, cell]: a cell sums the days of one period and one bid level.
 
-    A level is about 8% wide. Unused cells have no days.
+    A level is about 8% wide, and twice that after a fortnight. Unused cells have no days.
     """
 
     period: Ints

@@ -1,7 +1,7 @@
 """Tables whose rows hold from their date until the next row: bids, and open countries."""
 
 from collections.abc import Collection
-from datetime import date
+from datetime import date, timedelta
 
 import pandas as pd
 import sqlalchemy as sa
@@ -18,7 +18,7 @@ def open_countries(snapshot: Snapshot, hotels: Collection[str], day: date) -> pd
 
 
 def bids_in_force(snapshot: Snapshot, hotels: Collection[str], day: date) -> pd.DataFrame:
-    """By sub-campaign: the bid on the day, and `since` when it has been above 0."""
+    """By sub-campaign: the bid on the day and a `week_ago`, and `since` when it has been on."""
     return _in_force(snapshot, "bids", SUBCAMPAIGN, "bid", hotels, day)
 
 
@@ -45,34 +45,38 @@ def _in_force(
     hotels: Collection[str],
     day: date,
 ) -> pd.DataFrame:
-    """`since` is the first date after the last 0, and `was_off` says whether there was one."""
+    """`since` is the first date after the last 0, and `was_off` says whether there was one.
+
+    Nightly bids make millions of rows, so one plain scan lists the keys, and the rest is looked up.
+    """
     rows, other = snapshot.rows(table, hotels), snapshot.rows(table)
-    columns = [rows.c[name] for name in key]
-    spans = (
-        sa.select(
-            *columns,
-            sa.func.min(rows.c.date).label("first"),
-            sa.func.max(rows.c.date).label("date"),
-            sa.func.max(sa.case((rows.c[value] == 0, rows.c.date))).label("last_off"),
-        )
-        .where(up_to(rows.c.date, day))
-        .group_by(*columns)
-        .subquery()
-    )
+    columns, known = [rows.c[name] for name in key], up_to(rows.c.date, day)
+    dated = sa.select(*columns, sa.func.max(rows.c.date).label("date")).where(known)
+    newest = dated.group_by(*columns).subquery()
+    last_off = dated.where(rows.c[value] == 0).group_by(*columns).subquery()
 
-    def least(column: Expression, when: Expression) -> Expression:
-        same_key = (other.c[name] == spans.c[name] for name in key)
-        return sa.select(sa.func.min(column)).where(*same_key, when).scalar_subquery()
+    def look_up(column: str, of: sa.Subquery, when: Expression, *, latest: bool) -> Expression:
+        same_key = (other.c[name] == of.c[name] for name in key)
+        order = other.c.date.desc() if latest else other.c.date
+        found = sa.select(other.c[column]).where(*same_key, when)
+        return found.order_by(order).limit(1).scalar_subquery()
 
-    was_off = spans.c.last_off.is_not(None)
-    on_again = least(other.c.date, other.c.date > spans.c.last_off)
-    query = sa.select(
-        *(spans.c[name] for name in [*key, "date"]),
-        least(other.c[value], other.c.date == spans.c.date).label(value),
-        sa.case((was_off, on_again), else_=spans.c.first).label("since"),
-        was_off.label("was_off"),
+    same_key = (other.c[name] == newest.c[name] for name in key)
+    lowest = sa.select(sa.func.min(other.c[value])).where(*same_key, other.c.date == newest.c.date)
+    in_force = sa.select(
+        newest,
+        lowest.scalar_subquery().label(value),
+        look_up(value, newest, up_to(other.c.date, day - timedelta(7)), latest=True).label(
+            "week_ago"
+        ),
+        look_up("date", newest, sa.true(), latest=False).label("since"),
     )
-    return newest_rows(snapshot.frame(query, dates=["date", "since"]), key, value)
+    on_again = look_up("date", last_off, other.c.date > last_off.c.date, latest=False)
+    offs = sa.select(last_off, on_again.label("since"))
+    found, off = (snapshot.frame(query, dates=["date", "since"]) for query in (in_force, offs))
+    found, off = newest_rows(found, key, value), newest_rows(off, key, "since")
+    was_off = found.index.isin(off.index)
+    return found.assign(was_off=was_off * 1.0, since=found.since.mask(was_off, off.since))
 
 
 def newest_rows(frame: pd.DataFrame, key: list[str], value: str) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from adsopt.store.snapshot import Snapshot
 
 # Thirty levels to a power of ten, so that restating a currency moves no bid across an edge.
 LEVELS_A_LOG_UNIT = 30 / math.log(10)
+FINE_DAYS = 14  # older days get half as many levels: a curve's steps have moved since
 REAL: Expression = sa.literal_column("0e0")  # added to a count, so that no absurd one overflows
 TRAFFIC = ["eligible_impressions", "impressions", "clicks", "cost"]
 BOOKINGS = ["conversions", "conversion_value"]
@@ -53,11 +54,12 @@ def sums_by_bid_level(
 
 
 def _by_bid_level(rows: sa.Subquery, calendar: Calendar) -> sa.Executable:
-    bid = rows.c.bid_device
+    bid, is_recent = rows.c.bid_device, rows.c.date >= calendar.day(FINE_DAYS - 1).isoformat()
+    fineness = sa.case((is_recent, LEVELS_A_LOG_UNIT), else_=LEVELS_A_LOG_UNIT / 2)
     cell = [
         *(rows.c[name] for name in SUBCAMPAIGN),
         _period(rows, calendar, calendar.window_edges, 0).label("period"),
-        sa.func.round(sa.func.ln(sa.func.nullif(bid, 0)) * LEVELS_A_LOG_UNIT).label("level"),
+        sa.func.round(sa.func.ln(sa.func.nullif(bid, 0)) * fineness).label("level"),
         broken_rule(rows, bid).label("broken_rule"),
     ]
     return sa.select(

@@ -98,7 +98,9 @@ class Snapshot:
     ) -> pd.DataFrame:
         """Run a query, and return its rows tidied."""
         result = self.connection.execute(query)
-        cells = pd.DataFrame(result.all(), columns=list(result.keys()), dtype=object)
+        # Plain tuples, because the garbage collector crawls over every Row that is kept.
+        rows = [tuple(row) for part in result.partitions(500) for row in part]
+        cells = pd.DataFrame(rows, columns=list(result.keys()), dtype=object)
         return self.tidied(cells, texts=texts, dates=dates)
 
     def tidied(

@@ -30,7 +30,7 @@ def read_subcampaigns(
     oldest_period = observed.groupby(SUBCAMPAIGN).period.max().reindex(subs.index)
     subs["is_open"] = (country.is_open > 0) & subs.device.isin(DEVICES)
     subs["live_days"] = _live_days(calendar, country, bids, oldest_period)
-    subs = _with_bids(snapshot, subs, calendar, bids.bid)
+    subs = _with_bids(snapshot, subs, calendar, bids)
     # A country that the platform never listed, but that has traffic, is spending all the same.
     subs["is_spending"] = (country.is_open != 0) & (subs.current_bid != 0)
     subs["starting_bid"] = np.nan
@@ -63,14 +63,12 @@ def _live_days(
 
 
 def _with_bids(
-    snapshot: Snapshot, subs: pd.DataFrame, calendar: Calendar, listed: "pd.Series[float]"
+    snapshot: Snapshot, subs: pd.DataFrame, calendar: Calendar, listed: pd.DataFrame
 ) -> pd.DataFrame:
-    week_ago = calendar.as_of - timedelta(7)
-    earlier = bids_in_force(snapshot, set(subs.index.get_level_values("hotel_id")), week_ago)
-    unlisted = set(subs.index[listed.isna() & subs.is_open].get_level_values("hotel_id"))
+    unlisted = set(subs.index[listed.bid.isna() & subs.is_open].get_level_values("hotel_id"))
     for name, bid, day in (
-        ("bid_in_force", listed, calendar.as_of),
-        ("week_ago_bid", earlier.bid.reindex(subs.index), week_ago),
+        ("bid_in_force", listed.bid, calendar.as_of),
+        ("week_ago_bid", listed.week_ago, calendar.as_of - timedelta(7)),
     ):
         bid = bid.fillna(last_bids_seen(snapshot, unlisted, calendar, day).bid.reindex(subs.index))
         subs[name] = bid.where(bid.between(0, LARGEST) & subs.device.isin(DEVICES)).round(9)

@@ -54,11 +54,19 @@ def input_tables(names: TableSettings) -> dict[InputTable, sa.Table]:
             *(_key_in_any_case(name) for name in SUBCAMPAIGN[1:]),
             sa.Column("date", sa.Date, primary_key=True),
             *numbers("bid"),
+            sa.Index(f"{names.bids}_switched_off", "hotel_id", "bid"),
         ],
         "observations": _observation_columns(names.observations),
     }
+    # Without a rowid, SQLite keeps the bids in the order of their key, as MariaDB does.
     return {
-        table: sa.Table(getattr(names, table), sa.MetaData(), *parts, **MARIADB)
+        table: sa.Table(
+            getattr(names, table),
+            sa.MetaData(),
+            *parts,
+            **MARIADB,
+            sqlite_with_rowid=table != "bids",
+        )
         for table, parts in columns.items()
     }
 
