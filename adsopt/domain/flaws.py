@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
-from adsopt.domain.columns import Flags, Floats
+from adsopt.domain.columns import Columns, Flags, Floats
 
 
 class Flaw(IntEnum):
@@ -79,5 +79,14 @@ class Recount:
 
     stops: Flags  # a country closed, a bid switched off or a pause advised, on that day
     distinct_impressions: Floats  # with each set of identical rows counted once; else NaN
+    even_counts: Floats  # how many counts its rows have, if all are even; else 0
     price_per_bid: Floats  # cost over clicks times bid; else NaN
     lost_rows: Floats  # with clicks or cost, that cleaning dropped
+
+
+@dataclass(frozen=True)
+class Memory(Columns):
+    """As [campaign, age], for as long as bookings are remembered."""
+
+    clicks: Floats
+    conversions: Floats

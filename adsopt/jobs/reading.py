@@ -11,9 +11,11 @@ from adsopt.domain.calendar import Calendar
 from adsopt.domain.columns import Flags, Floats
 from adsopt.domain.flaws import Flaw, Recount
 from adsopt.domain.portfolio import Campaigns, Days, Portfolio
+from adsopt.models.funnel.market import fixed_sample
 from adsopt.models.loads.bids import without_absurd_bids
-from adsopt.models.loads.copies import days_to_recount
+from adsopt.models.loads.copies import days_to_halve, days_to_recount
 from adsopt.models.loads.judge import Loads, judge_days, judge_loads, overstatement
+from adsopt.models.loads.memory import has_lean_period, outage_ages, without_old_outages
 from adsopt.models.loads.prices import has_price_gap
 from adsopt.models.loads.runs import has_begun
 from adsopt.models.loads.tracking import lacks_clicks
@@ -23,6 +25,7 @@ from adsopt.store.portfolio import read_days, read_portfolio
 from adsopt.store.snapshot import Snapshot
 
 BILLED_DAYS = 3660  # a total budget without a start_date counts ten years
+WITNESS_HOTELS = 50  # enough to show a metasearch's old outages, and few enough to read a year of
 
 
 @dataclass(frozen=True)
@@ -38,14 +41,29 @@ class FirstLook:
         return cls(snapshot, calendar, campaigns, read_days(snapshot, campaigns, calendar))
 
     def loads(self) -> Loads:
-        return judge_loads(self.campaigns, self.days, self._stops, self.calendar.reported_shares)
+        campaigns, calendar = self.campaigns, self.calendar
+        loads = judge_loads(campaigns, self.days, self._stops, calendar.reported_shares)
+        witnesses = fixed_sample(campaigns.hotel_id, WITNESS_HOTELS)
+        asked = np.isin(campaigns.hotel_id, witnesses)
+        memory = recount.read_memory(self.snapshot, campaigns, calendar, asked).take(asked)
+        outages = outage_ages(memory, campaigns.metasearch[asked], calendar.window_days)
+        return loads.model_copy(update={"old_outages": outages})
 
     def portfolio(self, loads: Loads) -> Portfolio:
         reported = self.calendar.reported_shares
         flaws = judge_days(self.campaigns, self.days, loads, self._recount(self._stops), reported)
         days = replace(self.days, is_sound=has_begun(self.days.rows) & (flaws == Flaw.NONE))
         portfolio = read_portfolio(self.snapshot, self._with_bills(loads), days, self.calendar)
-        return without_absurd_bids(with_silence_explained(replace(portfolio, flaws=flaws)))
+        portfolio = self._without_old_outages(replace(portfolio, flaws=flaws), loads)
+        return without_absurd_bids(with_silence_explained(portfolio))
+
+    def _without_old_outages(self, portfolio: Portfolio, loads: Loads) -> Portfolio:
+        is_dry_load = loads.had_outage(self.campaigns, self.calendar.memory_edges[-1])
+        asked = has_lean_period(portfolio) | is_dry_load.any(axis=1)
+        if not asked.any():
+            return portfolio
+        memory = recount.read_memory(self.snapshot, self.campaigns, self.calendar, asked)
+        return without_old_outages(portfolio, memory, is_dry_load)
 
     @cached_property
     def _stops(self) -> Flags:
@@ -56,6 +74,7 @@ class FirstLook:
         return Recount(
             stops,
             recount.read_distinct_impressions(*where, days_to_recount(self.days)),
+            recount.read_even_counts(*where, days_to_halve(self.days)),
             recount.read_prices_per_bid(*where, has_price_gap(self.days)),
             recount.read_lost_rows(*where, lacks_clicks(self.days).sum(axis=1) > 0),
         )

@@ -1,15 +1,20 @@
 """Second looks, for the few campaigns and days whose totals raise a suspicion."""
 
+from collections.abc import Iterator
+from dataclasses import fields, replace
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
 from adsopt.domain.calendar import Calendar
 from adsopt.domain.columns import Flags, Floats, ratio
+from adsopt.domain.flaws import Memory
 from adsopt.domain.names import CAMPAIGN, InputTable
 from adsopt.domain.portfolio import Campaigns
 from adsopt.store.cleaning import LARGEST, Expression, during, is_clean, observed_bid
-from adsopt.store.observations import in_window, sums
+from adsopt.store.observations import REAL, in_window, sums
 from adsopt.store.snapshot import Snapshot
 from adsopt.store.tables.bids import campaign_plans
 
@@ -43,29 +48,73 @@ def _switched_off(
         .scalar_subquery()
     )
     is_new_zero = sa.and_(rows.c[switch] == 0, sa.func.coalesce(before, 1) != 0)
-    query = sa.select(*_day_key(rows)).where(in_window(rows, calendar), is_new_zero)
-    return snapshot.frame(query.distinct(), dates=["date"])
+    query = _by_campaign_and_day(rows).where(in_window(rows, calendar), is_new_zero)
+    return snapshot.frame(query, dates=["date"])
 
 
 def read_distinct_impressions(
     snapshot: Snapshot, campaigns: Campaigns, calendar: Calendar, asked: Flags
 ) -> Floats:
     """[campaign, age]: impressions with identical rows counted once; NaN where not asked."""
-    totals, ages = np.zeros(asked.shape), np.flatnonzero(asked.any(axis=0))
-    rows = snapshot.rows("observations")
+    totals, rows = np.zeros(asked.shape), snapshot.rows("observations")
+    # A second download of a day may have found more bookings.
+    same = [column for column in rows.c if not column.name.startswith("conversion")]
+    for is_wanted in _on_days(snapshot, rows, campaigns, calendar, asked):
+        once = sa.select(*same).where(is_wanted).distinct().subquery()
+        query = _by_campaign_and_day(once, *sums(once, ["impressions"]))
+        totals += by_day(snapshot.frame(query, dates=["date"]), "impressions", campaigns, calendar)
+    return np.where(asked, totals, np.nan)
+
+
+def read_even_counts(
+    snapshot: Snapshot, campaigns: Campaigns, calendar: Calendar, asked: Flags
+) -> Floats:
+    """[campaign, age]: the counts above 0 in a day's rows; 0 if one is odd, or if not asked."""
+    totals, rows = np.zeros((2, *asked.shape)), snapshot.rows("observations")
+    c = rows.c
+    missed = sa.func.coalesce(c.eligible_impressions + REAL - c.impressions, 0)
+    counts = (c.impressions, c.clicks, missed)
+    tests = {"counts": [each > 0 for each in counts], "odd": [each % 2 != 0 for each in counts]}
+    tallies = [
+        sa.func.sum(sum(sa.case((test, 1), else_=0) for test in tests[name])).label(name)
+        for name in tests
+    ]
+    for is_wanted in _on_days(snapshot, rows, campaigns, calendar, asked):
+        found = snapshot.frame(
+            _by_campaign_and_day(rows, *tallies).where(is_wanted), dates=["date"]
+        )
+        totals += [by_day(found, name, campaigns, calendar) for name in tests]
+    return np.where(asked & (totals[1] == 0), totals[0], 0)
+
+
+def _on_days(
+    snapshot: Snapshot, rows: sa.FromClause, campaigns: Campaigns, calendar: Calendar, asked: Flags
+) -> Iterator[Expression]:
+    """Conditions, one a query, that pick the asked days' clean rows with impressions."""
+    ages = np.flatnonzero(asked.any(axis=0))
     for start in range(0, len(ages), DAYS_A_QUERY):
         days = (
             rows.c.hotel_id.in_(snapshot.spellings("observations", campaigns.hotel_id[asked[:, a]]))
             & during(rows.c.date, calendar.day(a), calendar.day(a))
             for a in ages[start : start + DAYS_A_QUERY]
         )
-        is_wanted = sa.or_(*days) & (rows.c.impressions > 0) & is_clean(rows, rows.c.bid_device)
-        # A second download of a day may have found more bookings.
-        same = (column for column in rows.c if not column.name.startswith("conversion"))
-        once = sa.select(*same).where(is_wanted).distinct().subquery()
-        query = sa.select(*_day_key(once), *sums(once, ["impressions"])).group_by(*_day_key(once))
-        totals += by_day(snapshot.frame(query, dates=["date"]), "impressions", campaigns, calendar)
-    return np.where(asked, totals, np.nan)
+        yield sa.or_(*days) & (rows.c.impressions > 0) & is_clean(rows, rows.c.bid_device)
+
+
+def read_memory(
+    snapshot: Snapshot, campaigns: Campaigns, calendar: Calendar, asked: Flags
+) -> Memory:
+    """Zeros for the campaigns that are not asked."""
+    calendar = replace(calendar, window_days=int(calendar.memory_edges[-1]))
+    rows = snapshot.rows("observations", set(campaigns.hotel_id[asked]))
+    names = [field.name for field in fields(Memory)]
+    query = _by_campaign_and_day(rows, *sums(rows, names)).where(
+        in_window(rows, calendar),
+        (rows.c.clicks > 0) | (rows.c.conversions > 0),
+        is_clean(rows, rows.c.bid_device),
+    )
+    found = snapshot.frame(query, dates=["date"])
+    return Memory(*(by_day(found, name, campaigns, calendar) * asked[:, None] for name in names))
 
 
 def read_prices_per_bid(
@@ -77,7 +126,7 @@ def read_prices_per_bid(
     rows = snapshot.rows("observations", set(campaigns.hotel_id[asked]))
     bid = observed_bid(snapshot, rows)
     offered = sa.func.sum(rows.c.clicks * bid).label("offered")
-    query = sa.select(*_day_key(rows), offered, *sums(rows, ["cost"])).group_by(*_day_key(rows))
+    query = _by_campaign_and_day(rows, offered, *sums(rows, ["cost"]))
     is_priced = (rows.c.clicks > 0) & is_clean(rows, bid) & bid.between(0, LARGEST)
     found = snapshot.frame(query.where(in_window(rows, calendar), is_priced), dates=["date"])
     cost, offers = (by_day(found, name, campaigns, calendar) for name in ("cost", "offered"))
@@ -93,7 +142,7 @@ def read_lost_rows(
         sa.case((column.between(1e-9, LARGEST), 1), else_=0)
         for column in (rows.c.clicks, rows.c.cost)
     )
-    query = sa.select(*_day_key(rows), sa.func.count().label("rows")).group_by(*_day_key(rows))
+    query = _by_campaign_and_day(rows, sa.func.count().label("rows"))
     lost = query.where(in_window(rows, calendar), has_clicks != has_cost)
     found = snapshot.frame(lost, dates=["date"])
     return by_day(found, "rows", campaigns, calendar) * asked[:, None]
@@ -102,7 +151,7 @@ def read_lost_rows(
 def read_bills(snapshot: Snapshot, campaigns: Campaigns, calendar: Calendar) -> pd.DataFrame:
     """Cost by campaign and date, up to the last day. Even a row too odd to learn from counts."""
     rows = snapshot.rows("observations", set(campaigns.hotel_id))
-    query = sa.select(*_day_key(rows), *sums(rows, ["cost"])).group_by(*_day_key(rows))
+    query = _by_campaign_and_day(rows, *sums(rows, ["cost"]))
     billed = query.where(in_window(rows, calendar), rows.c.cost.between(0, LARGEST))
     return snapshot.frame(billed, dates=["date"])
 
@@ -118,5 +167,6 @@ def by_day(found: pd.DataFrame, name: str, campaigns: Campaigns, calendar: Calen
     return table.round(6)
 
 
-def _day_key(rows: sa.FromClause) -> list[Expression]:
-    return [rows.c.hotel_id, rows.c.date, rows.c.metasearch]
+def _by_campaign_and_day(rows: sa.FromClause, *totals: Expression) -> sa.Select[*tuple[Any, ...]]:
+    key = [rows.c.hotel_id, rows.c.date, rows.c.metasearch]  # the index's order
+    return sa.select(*key, *totals).group_by(*key)

@@ -33,7 +33,7 @@ def played(market):
 def flaws_of(campaigns, totals):
     days = Days(totals[0] >= 0, *totals)
     unasked = np.full(days.rows.shape, np.nan)
-    recount = Recount(days.rows < 0, unasked, unasked, 0 * days.rows)
+    recount = Recount(days.rows < 0, unasked, 0 * days.rows, unasked, 0 * days.rows)
     reported = DataSettings().calendar(Recipe().first_night).reported_shares
     loads = judge_loads(campaigns, days, recount.stops, reported)
     return judge_days(campaigns, days, loads, recount, reported)

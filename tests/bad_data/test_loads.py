@@ -7,13 +7,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.agency import AS_OF, day, portfolio
+from tests.agency import AS_OF, KEY, day, portfolio
 
 HOTELS = ["0001", "0002", "0003"]
 
 
 def doubled(rows, hit):
     return pd.concat([rows, rows[hit]])
+
+
+def added_twice(rows, hit):
+    counts = rows.columns.difference([*KEY, "date", "bid_device"])
+    return rows.assign(**{name: rows[name] * (1 + hit) for name in counts})
 
 
 def removed(rows, hit):
@@ -63,6 +68,7 @@ FAULTS = {
     "half the rows": (halved, 2, "Far fewer rows"),
     "doubled": (doubled, 1, "more than once"),
     "doubled for weeks": (doubled, 40, "more than once"),
+    "doubled in place": (added_twice, 3, "more than once"),
     "cents": (cost_times(100), 2, "cents or micros"),
     "cents for weeks": (cost_times(100), 45, "cents or micros"),
     "cents throughout": (cost_times(100), 70, "cents or micros"),
@@ -93,6 +99,7 @@ def test_second_looks_work_on_each_database(agency):
     rows = tables["observations"]
     newest = rows.date == day(2)
     rows = cost_times(100)(rows, newest & (rows.hotel_id == "0002"))
+    rows = added_twice(rows, (rows.date == day(9)) & (rows.hotel_id == "0002"))
     rows = doubled(rows, newest & (rows.hotel_id == "0001"))
     agency.load(tables | {"observations": rows[(rows.date < day(5)) | (rows.hotel_id < "0003")]})
     agency.sql(
@@ -102,6 +109,7 @@ def test_second_looks_work_on_each_database(agency):
     agency.suggest(expect=3)
     assert held_hotels(agency) == HOTELS
     assert agency.plans().status["0004", "google"] == "idle"
+    assert json.loads(agency.read("runs").counts[0])["bad_days"]["doubled load"] == 2
 
 
 @pytest.mark.parametrize(
@@ -242,3 +250,17 @@ def test_a_held_campaign_does_not_step_down_for_ever(sqlite_agency):
 def test_no_cut_rests_on_the_bad_days(sqlite_agency, spoil, budget):
     bids = sqlite_agency.load(spoiled(spoil, range(2, 10), daily_budget=budget)).suggest(expect=3)
     assert (bids.suggested_bid == bids.current_bid).all()
+
+
+@pytest.mark.parametrize(
+    ("hotels", "options"),
+    [(["0001"], {}), ([f"{n:04}" for n in range(1, 21)], {"searches": 40, "countries": ["IT"]})],
+    ids=["one busy hotel", "many thin ones"],
+)
+def test_an_outage_from_before_the_window_does_not_lower_revenue(agency, hotels, options):
+    outage = range(64, 100)
+    agency.load(spoiled(untracked, outage, hotels, len(hotels), days=130, **options)).suggest()
+    revenue = agency.plans().current_revenue.sum()
+    agency.sql(f"DELETE FROM observations WHERE date BETWEEN '{day(99)}' AND '{day(64)}'")
+    agency.suggest()
+    assert revenue == pytest.approx(agency.plans().current_revenue.sum(), rel=0.02)

@@ -3,12 +3,14 @@
 import numpy as np
 
 from adsopt.domain.columns import Flags, Floats, Ints, ratio
+from adsopt.domain.flaws import Recount
 from adsopt.domain.portfolio import Days
 from adsopt.models.loads.runs import days_before, medians, surprise
 
 MORE_ROWS = 1.4
 FEWEST_REPEATED = 10  # impressions; a few small rows can match by chance
 LOAD_SURPRISE = 14
+EVEN_COUNTS = 20  # are all even by chance once in a million
 
 
 def days_to_recount(days: Days) -> Flags:
@@ -23,13 +25,23 @@ def days_to_recount(days: Days) -> Flags:
     return np.asarray(suspect | (is_quiet & suspect.any(axis=1, keepdims=True)))
 
 
-def count_copies(days: Days, distinct_impressions: Floats, is_doubled_load: Flags) -> Floats:
+def days_to_halve(days: Days) -> Flags:
+    """The days that a second load may have been added to, row by row: twice as big, and even."""
+    usual = medians(np.where(days.rows > 0, days.impressions, np.nan))[:, None]
+    is_odd = _common_factors(days) % 2 == 1
+    can_show = (3 * days.rows >= EVEN_COUNTS) & (is_odd.sum(axis=1, keepdims=True) >= 7)
+    return np.asarray((days.impressions > MORE_ROWS * usual) & ~is_odd & can_show)
+
+
+def count_copies(days: Days, recount: Recount, is_doubled_load: Flags) -> Floats:
     """How many times over each day was loaded; 1 for a sound one."""
+    distinct_impressions = recount.distinct_impressions
     repeats = ratio(days.impressions, distinct_impressions, 1)
     # A platform that splits its rows evenly has identical rows on every day.
     copies = repeats / np.maximum(np.take_along_axis(repeats, _quiet_ages(days), axis=1), 1)
     is_copied = (copies > 1.3) & (days.impressions - distinct_impressions >= FEWEST_REPEATED)
     is_even = is_doubled_load & (days.rows > 0) & (_common_factors(days) % 2 == 0)
+    is_even |= recount.even_counts >= EVEN_COUNTS
     return np.select([is_copied, is_even], [copies, 2], 1)
 
 

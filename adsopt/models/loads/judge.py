@@ -17,20 +17,29 @@ class Loads(BaseModel, frozen=True):
     """What only the whole portfolio can show. It is stored with the market prior."""
 
     bad_ages: dict[str, dict[Flaw, list[int]]] = {}  # by metasearch
+    old_outages: dict[str, list[int]] = {}  # by metasearch: untracked ages beyond the window
     booking_levels: dict[str, list[float]] = {}  # by metasearch and age
     price_ceilings: prices.Ceilings = {}
 
     def has(self, flaw: Flaw, campaigns: Campaigns, days: int) -> Flags:
-        flags = np.zeros((len(campaigns), days), bool)
-        for metasearch, ages in self.bad_ages.items():
-            flags[campaigns.metasearch == metasearch] = np.isin(range(days), ages.get(flaw, []))
-        return flags
+        ages = {metasearch: bad.get(flaw, []) for metasearch, bad in self.bad_ages.items()}
+        return _flags(ages, campaigns, days)
+
+    def had_outage(self, campaigns: Campaigns, days: int) -> Flags:
+        return _flags(self.old_outages, campaigns, days)
 
     def levels(self, campaigns: Campaigns, days: int) -> Floats:
         levels = np.ones((len(campaigns), days))
         for metasearch, by_age in self.booking_levels.items():
             levels[campaigns.metasearch == metasearch] = by_age
         return levels
+
+
+def _flags(ages_by_metasearch: dict[str, list[int]], campaigns: Campaigns, days: int) -> Flags:
+    flags = np.zeros((len(campaigns), days), bool)
+    for metasearch, ages in ages_by_metasearch.items():
+        flags[campaigns.metasearch == metasearch] = np.isin(range(days), ages)
+    return flags
 
 
 @dataclass(frozen=True)
@@ -79,7 +88,7 @@ def overstatement(
         loads.has(flaw, campaigns, days.rows.shape[1]) for flaw in (Flaw.DOUBLED, Flaw.MISPRICED)
     )
     return Overstatement(
-        copies.count_copies(days, recount.distinct_impressions, is_doubled),
+        copies.count_copies(days, recount, is_doubled),
         prices.cost_factors(
             campaigns, days, recount.price_per_bid, loads.price_ceilings, is_mispriced
         ),

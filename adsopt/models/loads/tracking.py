@@ -6,6 +6,7 @@ A rate that merely halves is news about the market, and must never pass for an o
 import numpy as np
 
 from adsopt.domain.columns import Flags, Floats, ratio
+from adsopt.domain.flaws import Memory
 from adsopt.domain.portfolio import Days
 from adsopt.models.loads.runs import drought, medians, run_totals, surprise
 from adsopt.models.loads.volume import MANY_CAMPAIGNS
@@ -19,7 +20,7 @@ DRY_SHARE = 0.1  # of what a day should bring; a few bookings trickle through mo
 LOWEST_LEVEL = 0.5
 
 
-def bookings_and_clicks(days: Days, reported: Floats) -> tuple[Floats, Floats]:
+def bookings_and_clicks(days: Days | Memory, reported: Floats | float) -> tuple[Floats, Floats]:
     """Bookings, and the clicks whose bookings should be known by now."""
     bookings, clicks = _without_bursts(np.minimum(days.conversions, days.clicks + 1), days.clicks)
     return bookings, clicks * reported
@@ -73,7 +74,7 @@ def _dry_days(events: Floats, trials: Floats, drift: float) -> Flags:
     return np.asarray(dry_surprise(seen[None], due[None], drift, 0.5)[0] > LOAD_SURPRISE)
 
 
-def untracked_days(days: Days, reported: Floats) -> Flags:
+def untracked_days(days: Days | Memory, reported: Floats | float) -> Flags:
     """By age, for one metasearch."""
     return _dry_days(*bookings_and_clicks(days, reported), BOOKING_DRIFT)
 
