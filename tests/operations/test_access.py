@@ -47,10 +47,11 @@ def run(url, *words, expect=0):
     return result.output
 
 
-def test_a_night_needs_no_more_than_the_grants(server, server_agency):
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_a_night_needs_no_more_than_the_grants(server, server_agency, workers):
     _, new = old_and_new_night(server_agency)
     url = account(server)
-    run(url, *NIGHT)
+    run(url, *NIGHT, "--workers", workers)
     assert contents(server_agency) == new
     run(url, "status")
     with pytest.raises(Exception, match="DELETE command denied"):
