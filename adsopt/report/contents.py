@@ -32,6 +32,8 @@ def night_to_show(study: Study, published: Published) -> tuple[pd.DataFrame, pd.
     plans, bids = published.over(study.sheet)
     tallies = moves(bids).groupby(CAMPAIGN).sum()
     campaigns = study.campaigns(plans).merge(published.compared(study.sheet))
+    verdicts = study.sheet.plans[[*CAMPAIGN, "status", "reason"]]
+    campaigns = campaigns.merge(verdicts, on=CAMPAIGN, suffixes=("", "_now"))
     campaigns = campaigns.join(tallies, on=CAMPAIGN).fillna(dict.fromkeys(tallies, 0))
     campaigns = campaigns.sort_values("total_clicks", ascending=False, kind="stable")
     campaigns = campaigns.assign(

@@ -68,6 +68,8 @@ def _concerns(campaign: Row) -> Iterator[tuple[int, str, str]]:
     if status in STOPS:
         yield 0, STOPS[status], campaign["reason"]
         return
+    if campaign["status_now"] == "bad data":
+        yield 0, "Bad data", f"Found since publishing. A run now says: {campaign['reason_now']}"
     if status == "hold" and not campaign["is_studied"]:
         yield 1, "Bids held", campaign["reason"]
     if campaign["silent_days"] >= SILENT_DAYS:

@@ -135,6 +135,14 @@ def test_a_held_campaign_needs_attention_and_is_not_in_the_totals(
     assert not re.findall(r"\b(000[23]|nan)\b", text(own))
 
 
+def test_data_that_went_bad_after_the_night_needs_attention(hotels):
+    hotels.suggest()
+    hotels.sql(f"UPDATE observations SET cost = 100 * cost WHERE date = '{day(2)}'")
+    label, _, why = table(report(hotels, "--hotel", "0001", expect=3), "attention")[0]
+    assert label == "Bad data"
+    assert why.startswith("Found since publishing")
+
+
 def test_the_head_gives_the_newest_day_that_was_really_observed(hotels):
     hotels.sql(f"DELETE FROM observations WHERE date > '{day(5)}'")
     assert "observed up to 10 June 2026" in text(report(hotels, "--hotel", "0001", expect=3))
