@@ -29,6 +29,11 @@ _OTHER_NAMES = {
 }
 
 
+def country_codes() -> list[str]:
+    """ISO's, and the one that publishers use for Kosovo."""
+    return ["XK", *(country.alpha_2 for country in pycountry.countries)]
+
+
 def read_country(text: str) -> str:
     name = _plain(text)
     code = _english_names().get(name) or _translated_names().get(name)
@@ -66,8 +71,7 @@ def _translated_names() -> dict[str, str]:
 
 def _names_in(language: str) -> dict[str, str]:
     names = Locale(language).territories
-    codes = ["XK", *(country.alpha_2 for country in pycountry.countries)]
-    return {_plain(names[code]): code for code in codes if code in names}
+    return {_plain(names[code]): code for code in country_codes() if code in names}
 
 
 def _plain(name: str) -> str:

@@ -21,6 +21,13 @@ def test_a_sound_database_is_ready_and_untouched(agency):
     assert agency.read("runs").empty
 
 
+def test_the_countries_that_import_stores_draw_no_warning(sqlite_agency):
+    tables = portfolio(1, countries=["XK", "IT"])
+    unplaced = tables["observations"].query("user_country == 'IT'").assign(user_country="ZZ")
+    sqlite_agency.load(tables).insert("observations", unplaced)
+    assert findings(sqlite_agency) == []
+
+
 def test_an_empty_or_long_stale_database_is_not_ready(agency):
     assert "no active campaign" in findings(agency, expect=3)[0]["message"]
     agency.load(portfolio(1)).sql(f"DELETE FROM observations WHERE date > '{day(65)}'")

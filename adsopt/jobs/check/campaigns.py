@@ -12,6 +12,7 @@ from adsopt.domain.flaws import Flaw
 from adsopt.domain.money import amount, counted
 from adsopt.domain.names import CAMPAIGN, OTHER_DEVICE
 from adsopt.domain.portfolio import CLEANING_RULES, Portfolio
+from adsopt.files.countries import UNKNOWN_COUNTRY
 from adsopt.jobs.check.findings import Finding, Level, some
 from adsopt.jobs.planning import plan_campaigns
 from adsopt.models.loads.runs import medians
@@ -102,7 +103,8 @@ def _budgets(portfolio: Portfolio) -> Found:
 
 def _subcampaigns(portfolio: Portfolio) -> Found:
     subs, traffic = portfolio.subs, portfolio.traffic
-    is_unlisted = subs.is_spending & ~subs.is_open & (subs.device != OTHER_DEVICE)
+    takes_bid = (subs.device != OTHER_DEVICE) & (subs.user_country != UNKNOWN_COUNTRY)
+    is_unlisted = subs.is_spending & ~subs.is_open & takes_bid
     is_bid_unknown = (np.isnan(traffic.bid) & (traffic.clicks > 0)).any(axis=1)
     checks: list[tuple[Flags, Level, str, str]] = [
         (

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-import pycountry
 from babel.numbers import is_currency
 
 from adsopt.domain.calendar import Calendar
 from adsopt.domain.money import counted
 from adsopt.domain.names import CAMPAIGN, DEVICES, OTHER_DEVICE, InputTable
+from adsopt.files.countries import UNKNOWN_COUNTRY, country_codes
 from adsopt.jobs.check.findings import Finding, Level, some
 from adsopt.store import audit
 from adsopt.store.audit import STAY, Hotels
@@ -46,7 +46,7 @@ def _hotels(rows: pd.DataFrame, with_campaigns: set[str]) -> Iterator[Finding]:
         "It has no row in hotels. Add one, with its country.": with_campaigns - set(rows.hotel_id),
         "Its rows in hotels disagree. Keep one.": rows.hotel_id[rows.hotel_id.duplicated()],
         "Its country in hotels is not a two-letter ISO code. Correct it.": rows.hotel_id[
-            ~_is_country(rows.hotel_country)
+            ~rows.hotel_country.isin(country_codes())
         ],
         "Its currency in hotels is not an ISO code, such as EUR. Correct it.": rows.hotel_id[
             (currency != "") & ~currency.map(is_currency).astype(bool)
@@ -66,7 +66,8 @@ def _keys(table: InputTable, keys: pd.DataFrame, campaigns: pd.DataFrame) -> Ite
     stray = "but no constraints, so it gets no advice. Add its constraints, or correct its id."
     yield from _counted(table, keys[~is_known], "warning", "no constraints", stray)
     keys = keys[is_known]
-    unknown = keys[~_is_country(keys.user_country)].assign(names=keys.user_country.map(repr))
+    codes = country_codes() + ([UNKNOWN_COUNTRY] if table == "observations" else [])
+    unknown = keys[~keys.user_country.isin(codes)].assign(names=keys.user_country.map(repr))
     problem = "for the unknown country {}. Use two-letter ISO codes."
     yield from _counted(table, unknown, "warning", "unknown countries", problem)
     if "spelling" in keys:
@@ -84,10 +85,6 @@ def _counted(
         detail = problem.format(some(own.get("names", ())))
         message = f"It has {counted(own['rows'].sum(), 'row')} in {table} {detail}"
         yield Finding(level, topic, str(hotel), str(metasearch), message)
-
-
-def _is_country(codes: "pd.Series[str]") -> "pd.Series[bool]":
-    return codes.isin([country.alpha_2 for country in pycountry.countries])
 
 
 def _multipliers(days: pd.DataFrame) -> Iterator[Finding]:
