@@ -121,4 +121,4 @@ def plan_batch(
         priors = priors_in_force(batch.snapshot, portfolio, curves)
         portfolio = with_starting_bids(portfolio, starting_bids_of(priors, portfolio))
         planner = partial(plan_by_theses, batch.snapshot, batch.settings, strategy, priors)
-    return BidSheet.joined(list(plan_campaigns(portfolio, planner)))
+    return BidSheet.joined(list(plan_campaigns(portfolio, planner, batch.settings.bidding)))

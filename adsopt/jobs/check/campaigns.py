@@ -57,7 +57,7 @@ def _tonights_troubles(portfolio: Portfolio) -> Iterator[Finding]:
     for hotel, metasearch, status, why in sheet.plans[[*CAMPAIGN, "status", "reason"]].to_numpy():
         if status == "idle":
             yield Finding("note", "idle", hotel, metasearch, why)
-        elif status == "hold" and why:
+        elif why and status in ("hold", "over budget"):
             yield Finding("warning", "held", hotel, metasearch, why)
 
 
