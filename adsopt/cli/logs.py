@@ -29,11 +29,25 @@ class JsonLines(logging.Formatter):
         return json.dumps(line)
 
 
+class WarnOnce(logging.Filter):
+    """The steps of a night often have the same thing to say."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        is_repeat = record.levelno == logging.WARNING and record.getMessage() in self._said
+        self._said.add(record.getMessage())
+        return not is_repeat
+
+
 def start_logging(*, quiet: bool = False, verbose: bool = False, as_json: bool = False) -> None:
     for_a_person = sys.stderr.isatty() and not as_json
     layout = "%(message)s" if for_a_person else "%(asctime)s %(levelname)s %(message)s"
     handler = logging.StreamHandler()
     handler.setFormatter(JsonLines() if as_json else logging.Formatter(layout, "%Y-%m-%d %H:%M:%S"))
+    handler.addFilter(WarnOnce())
     log.handlers = [handler]
     log.setLevel("DEBUG" if verbose else "WARNING" if quiet or for_a_person else "INFO")
 

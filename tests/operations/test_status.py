@@ -4,7 +4,9 @@ from datetime import timedelta
 import pytest
 
 from adsopt.store.runs import now
+from adsopt.store.tables import OWN_TABLES
 from tests.agency import day, portfolio
+from tests.generated import ROOT
 from tests.operations.nights import NIGHT, small_portfolio
 
 
@@ -55,3 +57,20 @@ def test_only_a_whole_night_clears_a_failure(sqlite_agency, other):
 def test_a_run_for_one_hotel_is_no_night(sqlite_agency):
     sqlite_agency.load(small_portfolio()).run(*NIGHT, "--hotel", "0001")
     assert "No night has finished" in sqlite_agency.run("status", expect=1).stderr
+
+
+def test_a_night_for_a_future_date_is_named_as_the_cause(sqlite_agency):
+    log_run(sqlite_agency, "done", hours_ago=27, as_of="2199-01-01")
+    assert "It was for 2199-01-01" in sqlite_agency.run("status", expect=1).stderr
+
+
+def test_a_night_for_the_wrong_date_warns_once_and_can_be_withdrawn(sqlite_agency):
+    sqlite_agency.load(small_portfolio()).run("nightly", "--as-of", day(-30), expect=3)
+    assert sqlite_agency.run(*NIGHT, "--quiet").stderr.count("already published") == 1
+    dated = [name for name, table in OWN_TABLES.tables.items() if "as_of" in table.c]
+    guide = (ROOT / "docs/operations.md").read_text()
+    steps = guide.partition("To withdraw it")[2].partition("##")[0]
+    assert all(f"`{name}`" in steps for name in dated)
+    sqlite_agency.sql(*(f"DELETE FROM {name} WHERE as_of = '{day(-30)}'" for name in dated))
+    assert sqlite_agency.run(*NIGHT, "--quiet").output == ""
+    assert len(sqlite_agency.plans()) == 1
