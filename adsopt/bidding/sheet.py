@@ -20,7 +20,7 @@ from adsopt.domain.portfolio import CLEANING_RULES, Portfolio
 from adsopt.settings import BiddingSettings
 
 FIGURES = 6  # significant digits of a forecast; beyond them is only the arithmetic's own noise
-USUAL_STEPS = BiddingSettings()
+USUAL_STEPS = BiddingSettings()  # for a caller that wants only the faults
 BID_COLUMNS = [
     *SUBCAMPAIGN,
     *("current_bid", "suggested_bid", "base_bid", "device_multiplier", "suggested_budget"),

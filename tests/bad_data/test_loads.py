@@ -228,10 +228,11 @@ def test_a_campaign_that_was_told_to_pause_may_be_silent(sqlite_agency):
 )
 def test_a_held_campaign_still_steps_down_to_its_budget(sqlite_agency, spoil, days, status):
     tables = spoiled(spoil, range(2, 2 + days), ["0001"], searches=450, daily_budget=60)
+    sqlite_agency.configure("[bidding]\nmax_step = 0.1")
     exit_code = 3 if status == "bad data" else 0
     bids = sqlite_agency.load(tables).suggest(expect=exit_code)
     assert sqlite_agency.plans().status["0001", "google"] == status
-    assert (bids.suggested_bid < bids.current_bid)["0001"].all()
+    assert (bids.suggested_bid / bids.current_bid)["0001"].between(0.89, 0.99).all()
     assert bids.reason["0001"].str.contains("over budget").all()
 
 
