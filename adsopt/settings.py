@@ -35,7 +35,7 @@ def _country(text: str) -> str:
 
     code = text.strip().upper()
     code = COUNTRY_ALIASES.get(code, code)
-    if pycountry.countries.get(alpha_2=code) is None:
+    if pycountry.countries.get(alpha_2=code) is None and code != "XK":  # Kosovo has no ISO code yet
         raise ValueError(f"{text!r} is not a two-letter country code")
     return code
 

@@ -15,6 +15,7 @@ from adsopt.settings import BiddingSettings
 MARGIN = 0.01  # over the anchor's ROI: the errors of picking the best-looking bids all point up
 OVERSHOOT = 0.3  # of the gap by which the anchor surely misses the floor, recovery aims above it
 NEAR = 0.02  # closer than this to a limit counts as at it
+USUAL_HEADROOM, HEADROOM_SD = 1.5, 0.5  # how far above its floor an ROI is unremarkable
 STARVATION = 0.1  # recovery keeps this share of the anchor's revenue, so that data keeps coming
 
 
@@ -55,6 +56,7 @@ class SafetyRule:
     def limits(self, outlook: Outlook) -> Limits:
         """For bids about as uncertain as those of this outlook."""
         proof = self.floor * np.exp(self.sds * outlook.roi_sd + outlook.roi_sd**2 / 2)
+        proof *= self._luck(outlook)
         sure_gap = ratio(self.floor, self.anchor_roi * np.exp(2 * outlook.roi_sd), 1)
         climb = self.floor * np.maximum(1, sure_gap) ** OVERSHOOT * (1 + MARGIN)
         roi = _extreme(np.argmax, anchor=self.anchor_roi * (1 + MARGIN), floor=climb)
@@ -68,6 +70,14 @@ class SafetyRule:
             anchor=np.where(is_proved, np.inf, self.anchor_cap),
         )
         return Limits(*roi, *cost)
+
+    def _luck(self, outlook: Outlook) -> Floats:
+        """People set a floor near what a campaign earns: thin evidence of far more is partly luck.
+
+        This only ever adds caution: no forecast depends on the floor.
+        """
+        surplus = np.maximum(1, ratio(self.anchor_roi, self.floor * USUAL_HEADROOM, 1))
+        return np.asarray(surplus ** (outlook.roi_sd**2 / (outlook.roi_sd**2 + HEADROOM_SD**2)))
 
     def statuses(self, before: Outlook, after: Outlook) -> Texts:
         is_missed = before.revenue < self.floor * before.cost * (1 - NEAR)

@@ -1,5 +1,7 @@
 """Value per click: the booking rate times the booking's worth, from the long memory."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from adsopt.domain.columns import Floats, Ints, group_codes, ratio
@@ -28,7 +30,7 @@ RATE_TERMS = (
 )
 WORTH_TERMS = (
     *level_terms(hotel=0.5, country=0.15, device=0.1, own=0.06),
-    drift_term(0.05),
+    replace(drift_term(0.05), jump=None),  # one long stay would pass for a jump
     Term("season", "campaign", 0.04, {"market": 0.05, "home": 0.08}),
 )
 

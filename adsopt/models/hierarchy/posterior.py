@@ -13,6 +13,7 @@ from adsopt.models.hierarchy.layout import Groups, Layout
 from adsopt.models.hierarchy.stage import Evidence, Stage, StagePrior
 
 JUMP_ODDS = 3  # acting on a fainter suspicion costs a steady market more than it saves
+LEAST_GAIN = 6  # on less evidence than this, skewed counts would pass for jumps
 SPILL = 0.01  # of a jump, to its rivals: a shock seldom falls just between two periods
 
 
@@ -170,6 +171,7 @@ def jump_variances(posterior: Posterior) -> Floats:
     chance, size = np.array(jumps)[layout.term].T
     gain = 1 + size * curvature
     odds = chance * np.exp(np.minimum((slope**2 * size / gain - np.log(gain)) / 2, 600))
+    odds *= gain > LEAST_GAIN
     rivals = group_codes(layout.term, layout.member)  # one jump is enough to explain one shock
     total = np.bincount(rivals, odds)[rivals]
     return np.asarray(size * (total > JUMP_ODDS) * (odds / (1 + total) + SPILL))
