@@ -15,7 +15,7 @@ from adsopt.bidding.room import FAULTS, FIRST_BID, Room, find_room
 from adsopt.domain.advice import Advice, Bids, Plans
 from adsopt.domain.columns import Floats, Texts, group_codes
 from adsopt.domain.flaws import FLAWS
-from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN
+from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN, campaign_name
 from adsopt.domain.portfolio import CLEANING_RULES, Portfolio
 from adsopt.settings import BiddingSettings
 
@@ -26,6 +26,11 @@ BID_COLUMNS = [
     *("current_bid", "suggested_bid", "base_bid", "device_multiplier", "suggested_budget"),
     *("expected_clicks", "expected_cost", "expected_revenue", "reason", "bid_in_force"),
 ]
+
+
+def named_faults(faults: pd.DataFrame) -> list[str]:
+    """From rows of hotel_id, metasearch and message."""
+    return [f"{campaign_name(hotel, site)}: {why}" for hotel, site, why in faults.to_numpy()]
 
 
 @dataclass(frozen=True)

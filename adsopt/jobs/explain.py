@@ -7,11 +7,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from adsopt.bidding.sheet import named_faults
 from adsopt.domain.calendar import Calendar
 from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN, Strategy
 from adsopt.errors import AdsoptError
 from adsopt.jobs.request import Progress, Request, no_progress
-from adsopt.jobs.study import named_faults, read_published, study_batch
+from adsopt.jobs.study import read_published, study_batch
 from adsopt.jobs.survey import Batch, Survey
 from adsopt.report.study import Study
 from adsopt.store.database import Database

@@ -5,9 +5,10 @@ from functools import partial
 
 import pandas as pd
 
+from adsopt.bidding.sheet import named_faults
 from adsopt.jobs.monitor_trends import find_trends
 from adsopt.jobs.request import Progress, Request, no_progress
-from adsopt.jobs.study import named_faults, read_published, study_batch
+from adsopt.jobs.study import read_published, study_batch
 from adsopt.jobs.survey import Batch, Survey
 from adsopt.report.contents import Contents, for_a_client, night_to_show
 from adsopt.report.demand import Demand

@@ -3,9 +3,6 @@
 from collections.abc import Collection
 from datetime import date
 
-import pandas as pd
-
-from adsopt.domain.names import campaign_name
 from adsopt.jobs.suggest_bids import plan_batch
 from adsopt.jobs.survey import Batch
 from adsopt.report.published import Published
@@ -26,7 +23,3 @@ def read_published(snapshot: Snapshot, hotels: Collection[str], as_of: date) -> 
         for table in ("campaign_plans", "bid_suggestions")
     )
     return Published(plans, bids)
-
-
-def named_faults(faults: pd.DataFrame) -> list[str]:
-    return [f"{campaign_name(hotel, site)}: {why}" for hotel, site, why in faults.to_numpy()]

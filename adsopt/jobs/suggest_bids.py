@@ -8,9 +8,9 @@ from typing import Self
 
 import pandas as pd
 
-from adsopt.bidding.sheet import BidSheet
+from adsopt.bidding.sheet import BidSheet, named_faults
 from adsopt.bidding.starting import with_starting_bids
-from adsopt.domain.names import CAMPAIGN, Strategy, campaign_name
+from adsopt.domain.names import CAMPAIGN, Strategy
 from adsopt.jobs.planning import plan_campaigns
 from adsopt.jobs.pooled import Witness, plan_by_pooling
 from adsopt.jobs.request import Progress, Request, covered_hotels, no_progress
@@ -40,8 +40,7 @@ class Night:
 
     @property
     def faults(self) -> list[str]:
-        faults = self.sheet.faults.to_numpy()
-        return [f"{campaign_name(hotel, site)}: {message}" for hotel, site, message in faults]
+        return named_faults(self.sheet.faults)
 
     def write(self, snapshot: Snapshot) -> None:
         tables = {
