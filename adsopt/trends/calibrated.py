@@ -9,6 +9,7 @@ from itertools import groupby
 
 import numpy as np
 
+from adsopt.domain.columns import group_codes
 from adsopt.trends.noise import WEEK
 from adsopt.trends.series import Series, Shift
 from adsopt.trends.steps import Window, real_steps
@@ -22,7 +23,7 @@ MEMORY_DAYS = WINDOW_DAYS + ECHO_DAYS
 
 # Each day tests many starts, on much the same data as the day before. Simulated steady series
 # raise as many alarms as this number of independent tests would.
-TESTS_A_YEAR = 700
+TESTS_A_YEAR = 600
 
 
 def calibrated(series: Series, false_alarms_a_year: float, first_day: int = 0) -> list[list[Shift]]:
@@ -40,8 +41,10 @@ def _sightings(series: Series, error_rate: float, first_day: int) -> Iterator[tu
         np.pad(values, [(0, 0), (WINDOW_DAYS - 1, 0)])
         for values in (series.impressions, series.hotels, series.log_bid)
     ]
+    destination = group_codes(series.hotel_country)
     for day in range(first_day, series.hotels.shape[1]):
-        window = Window(*(values[:, day : day + WINDOW_DAYS] for values in padded))
+        counts, exposure, log_bid = (values[:, day : day + WINDOW_DAYS] for values in padded)
+        window = Window(counts, exposure, log_bid, destination)
         rows = np.flatnonzero(np.count_nonzero(window.exposure, axis=1) >= FEWEST_DAYS)
         if not len(rows):
             continue

@@ -7,10 +7,12 @@ import numpy as np
 from scipy.special import stdtrit, xlogy
 
 from adsopt.domain.columns import Columns, Flags, Floats, Ints, ratio
+from adsopt.trends.drift import move_of_bend, move_of_line, pooled
 from adsopt.trends.noise import BLIP_DAYS, WEEK, blips, estimate_noise, with_weekdays
 
 SPLITS = 3
 SMALLEST_SIZE = np.log(1.3)  # a busy series proves many a change that is too small to act on
+LARGEST_DRIFT = np.log(2)  # a doubling or a halving is news, however it came about
 STEEPEST_RESPONSE = 3.0  # a bid 1% higher wins at most this many percent more impressions
 
 
@@ -21,6 +23,7 @@ class Window(Columns):
     counts: Floats
     exposure: Floats
     log_bid: Floats
+    destination: Ints  # [series]: those of one hotel country share its seasons
 
 
 @dataclass(frozen=True)
@@ -45,12 +48,12 @@ def real_steps(window: Window, error_rate: float) -> Iterator[Steps]:
     `error_rate` is how often noise alone would pass at one given start, in one given direction.
     """
     window = _without_blips_and_weekdays(window)
+    seasons = pooled(window.counts, window.exposure, window.destination)
     days = np.arange(window.counts.shape[1])
     threshold = -stdtrit(np.count_nonzero(window.exposure, axis=1), error_rate)
     stretch, since = np.zeros(window.counts.shape, int), np.zeros(len(window), int)
     for _ in range(SPLITS):
         steps = _clearest_steps(window, since)
-        since = steps.start
         large = steps.take(steps.size > SMALLEST_SIZE)
         split = stretch[large.series] + (days >= large.start[:, None])
         noise = estimate_noise(window.counts[large.series], window.exposure[large.series], split)
@@ -58,7 +61,20 @@ def real_steps(window: Window, error_rate: float) -> Iterator[Steps]:
         by_noise = threshold[large.series] * np.sqrt(large.chance_variance + wandering)
         is_step = large.size > by_noise
         stretch[large.series[is_step]] = split[is_step]
-        yield large.take(large.size - large.by_bids > np.maximum(by_noise, SMALLEST_SIZE))
+        explained = np.maximum(large.by_bids, _by_drift(window, seasons, large, since))
+        yield large.take(large.size - explained > np.maximum(by_noise, SMALLEST_SIZE))
+        since = steps.start
+
+
+def _by_drift(window: Window, seasons: Floats, steps: Steps, since: Ints) -> Floats:
+    """The most of each size that the series' slope, or its destination's season, explains."""
+    rows, days = steps.series, np.arange(window.counts.shape[1])
+    is_after = days >= steps.start[:, None]
+    counts, exposure = seasons[:, rows] * (days >= since[rows, None])
+    own = move_of_line(window.counts[rows], window.exposure[rows], is_after)
+    shared = move_of_bend(counts, exposure, is_after)
+    same_way = (np.sign(steps.after - steps.before) * [own, shared]).max(axis=0)
+    return np.where(steps.size < LARGEST_DRIFT, same_way, 0)
 
 
 def _without_blips_and_weekdays(window: Window) -> Window:

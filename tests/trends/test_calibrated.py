@@ -1,5 +1,7 @@
 """The default detector's claims, as rates over seeded series whose truth is known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.signal import lfilter
@@ -8,7 +10,6 @@ from adsopt.settings import TrendSettings
 from adsopt.trends.calibrated import FEWEST_DAYS, MEMORY_DAYS, calibrated
 from adsopt.trends.noise import Noise
 from adsopt.trends.series import Series
-from adsopt.trends.steps import SMALLEST_SIZE
 
 DEFAULT = TrendSettings().false_alarms_a_year
 STEP_DAY = 120
@@ -20,7 +21,7 @@ def draw(count, days, daily, level=1.0):
     shocks = rng.normal(0, 0.15 * np.sqrt(0.75), (count, days))
     weekday = 1 + 0.25 * np.sin(np.arange(days) * 2 * np.pi / 7)
     counts = rng.poisson(daily * level * weekday * np.exp(lfilter([1], [1, -0.5], shocks)))
-    names = np.full(count, "IT")
+    names = np.arange(count).astype(str)  # each a destination of its own
     return Series(names, names, counts * 1.0, np.ones(counts.shape), np.zeros(counts.shape))
 
 
@@ -68,17 +69,24 @@ def test_a_long_dip_is_a_fall_and_then_a_rise():
     assert np.mean([[shift.direction for shift in each] == [-1, 1] for each in found]) >= 0.85
 
 
-def test_a_slow_season_is_reported_only_as_it_adds_up():
+def test_a_slow_season_raises_few_alarms():
     season = np.exp(0.5 * np.sin(np.arange(365) * 2 * np.pi / 365))
-    found = calibrated(draw(15, 365, 300, season), DEFAULT)
-    moves_of_the_smallest_size = np.abs(np.diff(np.log(season))).sum() / SMALLEST_SIZE
-    assert max(map(len, found)) <= moves_of_the_smallest_size
-    truth = [
-        (s.direction, season[s.detected] - season[: s.started][-56:].mean())
-        for each in found
-        for s in each
-    ]
-    assert np.mean([direction == np.sign(move) for direction, move in truth]) >= 0.95
+    assert alarms_a_year(draw(15, 365, 300, season)) < 2
+
+
+def test_a_destinations_low_season_is_no_shift_but_a_step_within_it_is():
+    days = STEP_DAY + 21
+    level = np.tile(np.interp(np.arange(days), [70, days], [1, 0.55]), (24, 1))
+    level[:4, STEP_DAY:] *= 0.5
+    series = replace(draw(24, days, 300, level), hotel_country=np.full(24, "IT"))
+    found = calibrated(series, DEFAULT, 70)
+    assert all(any(abs(shift.started - STEP_DAY) <= 3 for shift in each) for each in found[:4])
+    assert sum(map(len, found[4:])) <= 5
+
+
+def test_a_collapse_is_reported_even_if_it_is_gradual():
+    level = np.exp(np.interp(np.arange(150), [90, 150], [0, -2]))
+    assert all(calibrated(draw(20, 150, 300, level), DEFAULT, 90))
 
 
 def test_a_day_depends_on_its_memory_and_on_no_other_day():
