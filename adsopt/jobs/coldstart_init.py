@@ -21,6 +21,7 @@ from adsopt.jobs.survey import Batch, Survey
 from adsopt.models.funnel.beliefs import Beliefs
 from adsopt.models.funnel.scales import Scales
 from adsopt.settings import Settings
+from adsopt.store.campaigns import read_hotels
 from adsopt.store.database import Database
 from adsopt.store.openings import read_bid_limits
 from adsopt.store.results import replace_rows
@@ -50,6 +51,7 @@ class ColdStart:
     gaps: list[tuple[str, str]]
     faults: list[str]
     why_unpublished: str
+    currencies: "pd.Series[str]"  # by hotel_id
 
     @classmethod
     def of(
@@ -59,7 +61,8 @@ class ColdStart:
         rows = rows.astype({"is_starting_bid": bool})
         rows = rows.sort_values([*SUBCAMPAIGN, "bid"], ignore_index=True)
         only = survey.hotels if survey.request.hotels else []
-        return cls(survey.request.as_of, method, country, only, rows, found.gaps, found.faults, why)
+        as_of, currencies = survey.request.as_of, read_hotels(survey.snapshot, None).currency
+        return cls(as_of, method, country, only, rows, found.gaps, found.faults, why, currencies)
 
     def write(self, snapshot: Snapshot) -> None:
         if not self.country:
@@ -129,7 +132,8 @@ def start_batch(method: ColdStartMethod, country: str, batch: Batch) -> Findings
         is_left = portfolio.total(is_new & ~is_among(keys, rows, SUBCAMPAIGN)) > 0
         return Findings(rows, gaps(portfolio, is_left, NO_DONOR), faults)
 
-    return find_in_batch(batch.portfolio, find)
+    has_cold = batch.portfolio.total(is_cold(batch.portfolio)) > 0
+    return find_in_batch(batch.portfolio, find, needs_own_data=bool(country) | has_cold)
 
 
 def _newcomers(snapshot: Snapshot, portfolio: Portfolio, country: str) -> tuple[Portfolio, Flags]:

@@ -8,11 +8,15 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from adsopt.bidding.holds import find_holds
 from adsopt.domain.columns import Flags
+from adsopt.domain.flaws import Flaw
 from adsopt.domain.portfolio import Portfolio
 from adsopt.errors import AdsoptError
 
 log = logging.getLogger(__name__)
+
+HELD = "Its newest data is in doubt, so its bids are held. adsopt suggest-bids says why."
 
 
 @dataclass(frozen=True)
@@ -35,13 +39,26 @@ def gaps(portfolio: Portfolio, campaigns: Flags, why: str) -> list[tuple[str, st
     return [(portfolio.campaigns.name(row), why) for row in map(int, np.flatnonzero(campaigns))]
 
 
-def find_in_batch(portfolio: Portfolio, find: Callable[[Portfolio], Findings]) -> Findings:
-    """Leaves out the campaigns that have ended, and names those that are faulty."""
+def find_in_batch(
+    portfolio: Portfolio, find: Callable[[Portfolio], Findings], needs_own_data: Flags | bool
+) -> Findings:
+    """Leaves out the campaigns that have ended, and names those that are faulty.
+
+    So too with those whose bids are held, if the step would draw on their own data. Days that
+    are merely missing mislead no forecast.
+    """
     campaigns = portfolio.campaigns
     has_ended = campaigns.end_date < np.datetime64(portfolio.calendar.as_of)
-    faults = [f"{campaigns.name(row)}: {why}" for row, why in enumerate(campaigns.fault) if why]
-    sound = portfolio.select((campaigns.fault == "") & ~has_ended)
-    return Findings.joined([Findings(faults=faults), _isolating_failures(sound, find)])
+    holds, is_faulty = find_holds(portfolio), campaigns.fault != ""
+    is_doubted = (holds.reason != "") & ~np.isin(portfolio.flaws[:, 0], [Flaw.MISSED, Flaw.SILENT])
+    is_held = is_doubted & needs_own_data & ~is_faulty & ~has_ended
+    fault = np.where(is_held & holds.is_fault, holds.reason, campaigns.fault)
+    left_out = Findings(
+        gaps=gaps(portfolio, is_held, HELD),
+        faults=[f"{campaigns.name(row)}: {why}" for row, why in enumerate(fault) if why],
+    )
+    sound = portfolio.select(~is_faulty & ~has_ended & ~is_held)
+    return Findings.joined([left_out, _isolating_failures(sound, find)])
 
 
 def _isolating_failures(portfolio: Portfolio, find: Callable[[Portfolio], Findings]) -> Findings:

@@ -57,6 +57,7 @@ class Openings:
     gaps: list[tuple[str, str]]
     faults: list[str]
     why_unpublished: str
+    currencies: "pd.Series[str]"  # by hotel_id
 
     @classmethod
     def of(
@@ -65,7 +66,7 @@ class Openings:
         method: OpeningMethod,
         found: Findings,
         directions: "pd.Series[int]",
-        why_unpublished: str,
+        why: str,
     ) -> Self:
         rows = found.rows.reindex(columns=["hotel_country", *COLUMNS])
         trend = directions.reindex(pd.MultiIndex.from_frame(rows[PAIR])).to_numpy(float)
@@ -73,9 +74,8 @@ class Openings:
         rows = rows.astype(dict.fromkeys(["priority", "trend", "evidence_hotels"], "Int64"))
         rows = rows.sort_values([*CAMPAIGN, "priority"], ignore_index=True)
         only = survey.hotels if survey.request.hotels else []
-        return cls(
-            survey.request.as_of, method, only, rows, found.gaps, found.faults, why_unpublished
-        )
+        as_of, currencies = survey.request.as_of, read_hotels(survey.snapshot, None).currency
+        return cls(as_of, method, only, rows, found.gaps, found.faults, why, currencies)
 
     def write(self, snapshot: Snapshot) -> None:
         replace_rows(snapshot, TABLE, self.as_of, self.suggestions, hotel_id=self.only_hotels)
@@ -146,7 +146,7 @@ def _open_batch(method: OpeningMethod, pairs: pd.DataFrame, batch: Batch) -> Fin
             return Findings(_best(closed, "score", batch.settings.openings.per_campaign), unknown)
         return Findings.joined([Findings(gaps=unknown), _by_forecast(batch, portfolio, closed)])
 
-    return find_in_batch(batch.portfolio, find)
+    return find_in_batch(batch.portfolio, find, needs_own_data=method == "forecast")
 
 
 def _by_forecast(batch: Batch, portfolio: Portfolio, closed: pd.DataFrame) -> Findings:

@@ -74,3 +74,17 @@ def test_a_hotels_failure_costs_only_that_hotel(sqlite_agency, monkeypatch):
 
     monkeypatch.setattr(open_countries, "forecast", forecast)
     assert set(suggest(agency, expect=3).hotel_id) == {"0009"}
+
+
+def test_a_campaign_held_for_bad_data_gets_no_forecast_and_no_starting_bid(sqlite_agency):
+    tables = uneven()
+    seen = tables["observations"]
+    is_newest = (seen.hotel_id == "0001") & (seen.date == seen.date.max())
+    tables["observations"] = seen.assign(cost=seen.cost.mask(is_newest, seen.cost * 100))
+    agency = sqlite_agency.load(tables)
+    assert suggest(agency, expect=3).empty
+    assert len(suggest(agency, "--method", "ranking", "--publish")) == 2
+    agency.run("coldstart-init", "--as-of", AS_OF)  # it needs no curve yet, so nothing is missing
+    open_country(agency, "FR")
+    assert agency.run("nightly", "--as-of", AS_OF, expect=3).stderr.count("Bids are held") == 1
+    assert agency.dated("coldstart_priors").empty
