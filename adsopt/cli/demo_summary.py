@@ -29,13 +29,13 @@ def print_next_steps(market: Market, database: Database) -> None:
     hotel = market.campaigns.hotel_id[0]
     demo = f"--database {shlex.quote(str(database.url))}"
     steps = {
-        "One hotel's bids, with reasons": f"suggest-bids {demo} --hotel {hotel} --format csv",
-        "What the theses' strategy would bid": f"suggest-bids {demo} --strategy gcb-safe",
-        "Where demand has shifted": f"monitor-trends {demo}",
-        "Its countries to open": f"open-countries {demo} --hotel {hotel}",
-        "How well a new country is predicted": f"coldstart-init {demo} --validate",
-        "How a strategy fares, night after night": "simulate",
+        "Why these bids": f"explain {hotel} {demo}",
+        "The night, as HTML": f"report {demo}",
+        "Is the data sound": f"check {demo}",
+        "Countries to open": f"open-countries --hotel {hotel} {demo}",
+        "The theses' bids": f"suggest-bids --strategy gcb-safe {demo}",
+        "Strategies compared": "simulate",
     }
     click.secho("\nTry next", bold=True)
     for purpose, words in steps.items():
-        click.echo(f"{purpose}:\n  adsopt {words}")
+        click.echo(f"{purpose:<21}adsopt {words}")

@@ -14,13 +14,12 @@ from adsopt.jobs.open_countries import Openings
 
 log = logging.getLogger(__name__)
 
-SHOWN = 10
 NAMED = 3
 TRENDS = {1: "rising", -1: "falling"}
 Row = dict[Hashable, Any]
 
 
-def print_openings(openings: Openings) -> None:
+def print_openings(openings: Openings, most: int = 10) -> None:
     rows, counts = openings.suggestions, openings.counts()
     click.secho(f"Countries to open on {openings.as_of}, by {openings.method}", bold=True)
     click.echo(
@@ -29,19 +28,18 @@ def print_openings(openings: Openings) -> None:
     )
     is_forecast = openings.method == "forecast"
     title, shown = "Suggestions", rows
-    if len(rows) > SHOWN:  # by clicks or impressions, which no currency can distort
+    if len(rows) > most:  # by clicks or impressions, which no currency can distort
         shown = rows[rows.priority == 1].nlargest(
-            SHOWN, "expected_clicks" if is_forecast else "score"
+            most, "expected_clicks" if is_forecast else "score"
         )
         title = f"The busiest first choices ({len(shown)} of {counts['campaigns']:,})"
-    figures = [">Surplus", ">90% interval", ">Cost"] if is_forecast else [">Score"]
+    figures = [">Surplus", ">90% interval", ">Cost", "In"] if is_forecast else [">Score"]
     if len(shown):
+        shown = shown.assign(currency=shown.hotel_id.map(openings.currencies))
         headers = ["Campaign", "Open", *figures, ">Hotels", ">Clicks", "Trend"]
         print_table(title, headers, [_opening(row) for row in shown.to_dict("records")])
         if is_forecast:
-            click.echo(
-                "Surplus is revenue a day above what the ROI floor asks, in the hotel's currency."
-            )
+            click.echo("Surplus is revenue a day above what the ROI floor asks.")
         click.echo("Hotels and clicks are the evidence: what that country brought in the window.")
     _print_gaps("Without a suggestion", openings.gaps)
 
@@ -50,7 +48,7 @@ def _opening(row: Row) -> list[str]:
     figures = [amount(row["score"])]
     if row["method"] == "forecast":
         interval = f"{amount(row['score_low'])} to {amount(row['score_high'])}"
-        figures += [interval, amount(row["expected_cost"])]
+        figures += [interval, amount(row["expected_cost"]), row["currency"]]
     return [
         f"{row['hotel_id']} {row['metasearch']}",
         row["user_country"],
@@ -61,7 +59,7 @@ def _opening(row: Row) -> list[str]:
     ]
 
 
-def print_cold_start(cold: ColdStart) -> None:
+def print_cold_start(cold: ColdStart, most: int = 10) -> None:
     counts = cold.counts()
     click.secho(f"Cold start on {cold.as_of}, by the {cold.method} method", bold=True)
     if not (counts["curves"] or cold.gaps or cold.faults):
@@ -76,8 +74,9 @@ def print_cold_start(cold: ColdStart) -> None:
     )
     starts = cold.curves[cold.curves.is_starting_bid]
     if len(starts):
-        shown = starts.nlargest(SHOWN, "clicks").sort_index()
-        headers = ["Campaign", "Sub-campaign", ">Bid", ">Clicks", ">90% interval", ">Cost"]
+        shown = starts.nlargest(most, "clicks").sort_index()
+        shown = shown.assign(currency=shown.hotel_id.map(cold.currencies))
+        headers = ["Campaign", "Sub-campaign", ">Bid", ">Clicks", ">90% interval", ">Cost", "In"]
         title = f"Starting bids, and a day at each ({len(shown)} of {len(starts):,})"
         print_table(title, headers, map(_start, shown.to_dict("records")))
     _print_gaps("Without a curve", cold.gaps)
@@ -91,6 +90,7 @@ def _start(row: Row) -> list[str]:
         amount(row["clicks"]),
         f"{amount(row['clicks_low'])} to {amount(row['clicks_high'])}",
         "unknown" if pd.isna(row["cost"]) else amount(row["cost"]),
+        row["currency"],
     ]
 
 

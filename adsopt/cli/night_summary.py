@@ -11,17 +11,19 @@ from adsopt.cli.output import print_destination, print_rows, records
 from adsopt.cli.trend_summary import print_trends
 from adsopt.jobs.nightly import Nightly
 
+SHOWN = 4  # rows of each step beside the bids; its own command shows more
+
 
 def print_night(night: Nightly, database_name: str) -> None:
     """The bids come last, where the eye lands."""
     if night.trends:
-        print_trends(night.trends)
+        print_trends(night.trends, SHOWN)
         click.echo()
     if night.openings:
-        print_openings(night.openings)
+        print_openings(night.openings, SHOWN)
         click.echo()
     if night.cold_start:
-        print_cold_start(night.cold_start)
+        print_cold_start(night.cold_start, SHOWN)
         click.echo()
     print_bids(night.bids)
 

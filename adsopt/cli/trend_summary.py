@@ -1,6 +1,7 @@
 """The shifts in demand, in a screenful."""
 
 import math
+from datetime import timedelta
 
 import click
 
@@ -9,10 +10,10 @@ from adsopt.domain.money import counted
 from adsopt.jobs.monitor_trends import Trends
 from adsopt.trends.calibrated import FEWEST_DAYS
 
-SHOWN = 10
+WIDESPREAD_WEEKS, WIDESPREAD_COUNTRIES = 6, 3
 
 
-def print_trends(trends: Trends) -> None:
+def print_trends(trends: Trends, most: int = 10) -> None:
     counts = trends.counts()
     span = f"from {trends.dates[0]:%Y-%m-%d} to {trends.last_day}"
     click.secho(f"Demand {span}, by the {trends.detector} detector", bold=True)
@@ -23,6 +24,7 @@ def print_trends(trends: Trends) -> None:
     short = ((trends.series.hotels > 0).sum(axis=1) < FEWEST_DAYS).sum()
     if short and trends.detector == "calibrated":
         click.echo(f"Too new or too thin to judge: {counted(short, 'pair')}")
+    _print_widespread(trends, most)
     newest = trends.detections.sort_values("detected_on", ascending=False, kind="stable")
     rows = [
         [
@@ -32,8 +34,23 @@ def print_trends(trends: Trends) -> None:
             shift["started_on"],
             shift["detected_on"],
         ]
-        for shift in newest.head(SHOWN).to_dict("records")
+        for shift in newest.head(most).to_dict("records")
     ]
     if rows:
         headers = ["Hotels in", "Users from", ">Change", "Since", "Detected"]
         print_table(f"Newest shifts ({len(rows)} of {len(newest)})", headers, rows)
+
+
+def _print_widespread(trends: Trends, most: int) -> None:
+    """A user country that moved the same way toward several hotel countries is the real news."""
+    since = trends.last_day - timedelta(weeks=WIDESPREAD_WEEKS)
+    recent = trends.detections[trends.detections.detected_on > since.isoformat()]
+    moves = recent.groupby(["user_country", "direction"], as_index=False).agg(
+        countries=("hotel_country", "nunique"), factor=("factor", "median")
+    )
+    wide = moves[moves.countries >= WIDESPREAD_COUNTRIES].dropna().nlargest(most, "countries")
+    for move in wide.to_dict("records"):
+        click.echo(
+            f"Widespread in the last {WIDESPREAD_WEEKS} weeks: users from {move['user_country']}, "
+            f"about {move['factor'] - 1:+.0%} in {move['countries']} hotel countries"
+        )

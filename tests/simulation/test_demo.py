@@ -35,7 +35,7 @@ def test_it_plans_today_in_a_file_of_its_own_whatever_is_configured(monkeypatch)
     agency = Agency("sqlite:///adsopt-demo.db")
     bids = agency.dated("bid_suggestions", date.today())
     assert len(bids) == 24 * 36 + 2 * 3
-    for title in ("Newest shifts", "The busiest first choices", "Starting bids"):
+    for title in ("Widespread", "Newest shifts", "The busiest first choices", "Starting bids"):
         assert title in printed
     assert (bids.suggested_bid > bids.current_bid).any()
     assert (bids.suggested_bid < bids.current_bid).any()
@@ -63,11 +63,11 @@ def test_it_replaces_its_own_file_and_the_commands_that_it_suggests_work():
     name = "my demo? 100%.db"
     run("demo", "--file", name)
     lines = run("demo", "--file", name).stdout.splitlines()
-    suggested = [shlex.split(line)[1:] for line in lines if "--database" in line]
-    assert suggested
+    suggested = [shlex.split(line.split("adsopt ", 1)[1]) for line in lines if "--database" in line]
+    assert {"explain", "report", "check"} <= {words[0] for words in suggested}
     for words in suggested:
         run(*words)
-    assert all(path.name.startswith(name) for path in Path().iterdir())
+    assert all(path.name.startswith((name, "adsopt-report")) for path in Path().iterdir())
 
 
 @pytest.mark.parametrize("kind", ["database", "empty", "broken link"])
