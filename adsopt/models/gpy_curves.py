@@ -47,11 +47,10 @@ class Prior:
 
     def correlation(self, bids: Floats, others: Floats) -> Floats:
         """The covariance over `variance`."""
-        left, right = bids[:, None] / self.length_scale, others / self.length_scale
-        kernel: Floats = _KERNEL.K_of_r(np.abs(left - right))
-        if self.is_zero_at_zero:
-            kernel -= _KERNEL.K_of_r(left) * _KERNEL.K_of_r(right)
-        return kernel
+        left, right = bids / self.length_scale, others / self.length_scale
+        # One call, with a bid of 0 before each side's.
+        full = _KERNEL.K_of_r(np.abs(np.append(0, left)[:, None] - np.append(0, right)))
+        return np.asarray(full[1:, 1:] - self.is_zero_at_zero * full[1:, :1] * full[:1, 1:])
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,6 @@ class Posterior:
     levels: Floats
     weights: Floats
     precision: Floats
-    log_likelihood: float
 
     def at(self, bids: Floats) -> Curve:
         prior = self.prior
@@ -101,17 +99,9 @@ def power_priors(samples: Samples, power: float) -> list[Prior]:
 def fit(samples: Samples, priors: Sequence[Prior]) -> Posterior:
     """Condition the likeliest of the priors, which share one mean function."""
     if not len(samples.bids):
-        return Posterior(priors[0], np.empty(0), np.empty(0), np.empty((0, 0)), 0)
+        return Posterior(priors[0], np.empty(0), np.empty(0), np.empty((0, 0)))
     levels, means, noise = level_means(samples, priors[0].mean)
-    posteriors = []
-    for prior in priors:
-        try:
-            posteriors.append(_conditioned(prior, levels, means, noise))
-        except np.linalg.LinAlgError:
-            continue
-    if not posteriors:
-        raise ValueError("no Gaussian process fits its observations")
-    return max(posteriors, key=lambda posterior: round(posterior.log_likelihood, 6))
+    return _conditioned(_likeliest(priors, levels, means, noise), levels, means, noise)
 
 
 def level_means(
@@ -132,9 +122,25 @@ def level_means(
     return levels, means, max(scatter, samples.one_click) * expected / sizes
 
 
+def _likeliest(priors: Sequence[Prior], levels: Floats, means: Floats, noise: Floats) -> Prior:
+    """All in one solve: asking GPy for each likelihood takes most of a fit's time."""
+    by_scale = {prior.length_scale: prior for prior in priors}
+    kernels = {scale: prior.correlation(levels, levels) for scale, prior in by_scale.items()}
+    covariances = np.array(
+        [
+            prior.variance * kernels[prior.length_scale]
+            + np.diag(np.maximum(noise, LEAST_NOISE * prior.variance))
+            for prior in priors
+        ]
+    )
+    misses = means - priors[0].mean(levels)
+    misfit = np.linalg.solve(covariances, misses[None, :, None])[..., 0] @ misses
+    return priors[int((misfit + np.linalg.slogdet(covariances)[1]).round(6).argmin())]
+
+
 def _conditioned(prior: Prior, levels: Floats, means: Floats, noise: Floats) -> Posterior:
     sd = np.sqrt(prior.variance)
-    posterior, log_likelihood, _ = _INFERENCE.inference(
+    posterior, _, _ = _INFERENCE.inference(
         _KERNEL,
         levels[:, None],
         _LIKELIHOOD,
@@ -143,4 +149,4 @@ def _conditioned(prior: Prior, levels: Floats, means: Floats, noise: Floats) -> 
         variance=np.maximum(noise / prior.variance, LEAST_NOISE),
     )
     weights, precision = posterior.woodbury_vector[:, 0], posterior.woodbury_inv
-    return Posterior(prior, levels, weights, precision, log_likelihood - len(levels) * np.log(sd))
+    return Posterior(prior, levels, weights, precision)
