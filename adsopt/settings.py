@@ -2,6 +2,7 @@
 
 import tomllib
 from datetime import date
+from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -226,7 +227,8 @@ def _describe(mistake: dict[str, Any]) -> str:
     """Never quotes the value, which may be a password."""
     where = ".".join(str(part) for part in mistake["loc"])
     if mistake["type"] == "extra_forbidden":
-        return f"{where}: no such setting; config/adsopt.toml lists them all"
+        section = reduce(getattr, mistake["loc"][:-1], Settings())
+        return f"{where}: no such setting; choose from {', '.join(type(section).model_fields)}"
     if mistake["type"] == "model_type":
         return f"{where}: this is a section; write [{where}] on a line above its settings"
     return f"{where}: {mistake['msg'].removeprefix('Value error, ')}"

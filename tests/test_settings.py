@@ -88,6 +88,15 @@ def test_all_mistakes_are_reported_together():
     assert set(named) == {"trends", "bidding.confidence", "bidding.stratgy", "data.delay_days"}
 
 
+@pytest.mark.parametrize(
+    ("content", "choices"),
+    [("[Bidding]\nstratgy = 'gcb'", "strategy, confidence"), ("[biding]", "data, bidding")],
+)
+def test_an_unknown_setting_is_answered_with_the_known_ones(content, choices):
+    with pytest.raises(UsageError, match=f"no such setting; choose from .*{choices}"):
+        load(content)
+
+
 def test_case_dashes_and_a_byte_order_mark_are_forgiven():
     loaded = load("\ufeff[Bidding]\r\nMax-Step = 0.2\r\nstrategy = 'GCB'\r\n")
     assert (loaded.bidding.max_step, loaded.bidding.strategy) == (0.2, "gcb")

@@ -70,6 +70,6 @@ def _lateness(night: PastRun | None, now: datetime, overdue_after: timedelta) ->
     if night.as_of and night.as_of > now.date():
         next_step = (
             f"It was for {night.as_of}, and until then each night only prints. If that date was a "
-            "mistake, docs/operations.md shows how to withdraw it."
+            "mistake, delete its rows from each of adsopt's tables that has an as_of."
         )
     return [f"A night is overdue: the last to finish began {hours:,} hours ago. {next_step}"]

@@ -50,13 +50,13 @@ UNTRUSTED = Cause(
 ABSENT = Cause("does not exist", "Check its name in the URL, or create it with CREATE DATABASE.")
 PRIVILEGE = Cause(
     "refused this account a privilege",
-    "Check the names, and grant what sql/grants.mariadb.sql lists.",
+    "Check the names, and grant it. In adsopt's source, sql/grants.mariadb.sql lists all it needs.",
 )
 READ_ONLY = Cause("is read-only", "Make it writable, or use --dry-run.")
 FULL = Cause("is out of disk space", "Free some, and run this again.")
 MISMATCH = Cause(
     "lacks a table or a column, or has a broken view",
-    "Run adsopt init-db, and compare your views with docs/tables.md.",
+    "Run adsopt init-db, and check your views: adsopt import --template TABLE shows the columns.",
 )
 TOO_LARGE = Cause("refused a statement as too large", "Raise max_allowed_packet on the server.")
 NO_FUNCTION = Cause(
