@@ -8,12 +8,13 @@ from adsopt.domain.names import DEVICES
 from adsopt.domain.portfolio import SubCampaigns
 
 LOWEST_MULTIPLIER, HIGHEST_MULTIPLIER = 0.1, 10.0
-EPSILON = 1e-7
+EPSILON = 1e-7  # the arithmetic's noise, which must not cost a whole step when rounding
 
 # In bid_steps, best first. At 100 or one of its divisors, whole percents reach every bid_step.
 _ROUND_BASES = np.r_[
     100, 50, 20, 10, 5, 2, 1, np.outer(10.0 ** np.arange(2, 9), [2, 5, 10]).ravel()
 ]
+# Every whole percent in the range, nearest to 100% first.
 _MULTIPLIERS = np.array(sorted(range(10, 1001), key=lambda m: abs(np.log(m / 100)))) / 100
 _FITS, _ROOMY = 8, 4  # each outweighs all that follows, down to a point for each whole percent
 
@@ -28,6 +29,7 @@ def base_bids(
     """
     country = group_codes(subs.campaign, subs.user_country)
     device = pd.Index(DEVICES).get_indexer(pd.Index(subs.device))
+    # [bid, low or high; country; device]
     table = np.full((3, country.max(initial=-1) + 1, len(DEVICES)), np.nan)
     rows = (bids > 0) & (device >= 0)
     table[:, country[rows], device[rows]] = bids[rows], low[rows], high[rows]
@@ -35,6 +37,7 @@ def base_bids(
     step[country, 0] = bid_step
 
     base, merit = _best(step * _ROUND_BASES, table)
+    # Where no round base is perfect, also try those that give the largest bid in whole percents.
     odd = np.flatnonzero(merit < _FITS + _ROOMY + len(DEVICES))
     largest = np.nanmax(table[0, odd], axis=1, keepdims=True)
     others = np.maximum(1, np.round(largest / _MULTIPLIERS / step[odd])) * step[odd]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from adsopt.bidding.pacing import pace
+from adsopt.bidding.pacing import RECENT_DAYS, newest_sound_days, pace
 from adsopt.domain.calendar import Calendar
 from adsopt.domain.columns import Columns, Flags, Floats, Ints, Texts, ratio
 from adsopt.domain.flaws import Flaw
@@ -20,10 +20,20 @@ from adsopt.models.loads.tracking import (
 )
 
 MANY_DROPPED_ROWS = 30
-STEADY_DAYS = 2  # with rows, for a sub-campaign to count in full
+LOW_SEASON = 0.7  # of the older booking rate, which is all that the window is held to
+DEEP_CUT, SLIGHT_CUT = 0.8, 0.99  # of a bid, what is left after such a cut
+FULL_SIGN_DAYS = 2  # with rows, for a sub-campaign to count in full
 STEEPEST_COST = 3  # cost is taken to fall with the cube of the bid, so that cuts do not run on
 HELD = "Bids are held. "
 STEPPING_DOWN = "Bids step down as far as they may, since its sound days are over budget. "
+DOUBTED = (
+    "It has had next to no bookings {when}, which is odd for its clicks, though not beyond "
+    "chance. Check its booking tracking; the next booking ends the doubt."
+)
+SPOILT = (
+    "Every row with clicks breaks a cleaning rule; adsopt check says which. Load the "
+    "observations again, with their cost."
+)
 
 
 @dataclass(frozen=True)
@@ -35,6 +45,7 @@ class Holds(Columns):
 
 
 def find_holds(portfolio: Portfolio) -> Holds:
+    """Causes are tried from the faintest to the plainest, and the last that applies is named."""
     flaws, calendar = portfolio.flaws, portfolio.calendar
     newest = flaws[:, 0]
     run_days = is_newest(flaws == newest[:, None]).sum(axis=1)
@@ -44,16 +55,9 @@ def find_holds(portfolio: Portfolio) -> Holds:
     is_spoilt = _is_spoilt(portfolio)
     cause = np.full(len(newest), "", object)
     for row in np.flatnonzero(dry_days):
-        cause[row] = (
-            f"It has had next to no bookings {days_text(calendar, 0, dry_days[row] - 1)}, which is "
-            "odd for its clicks, though not beyond chance. Check its booking tracking; the next "
-            "booking ends the doubt."
-        )
+        cause[row] = DOUBTED.format(when=days_text(calendar, 0, dry_days[row] - 1))
     cause[is_lost] = f"{Flaw.UNTRACKED.symptom} for weeks. {Flaw.UNTRACKED.fix}"
-    cause[is_spoilt] = (
-        "Every row with clicks breaks a cleaning rule; adsopt check says which. Load the "
-        "observations again, with their cost."
-    )
+    cause[is_spoilt] = SPOILT
     for row in np.flatnonzero(is_bad):
         flaw, when = Flaw(newest[row]), days_text(calendar, 0, run_days[row] - 1)
         cause[row] = f"{flaw.symptom} {when}. {flaw.fix}"
@@ -64,9 +68,9 @@ def find_holds(portfolio: Portfolio) -> Holds:
 def plainly_overspends(portfolio: Portfolio) -> Flags:
     """Each of its seven newest sound days was over budget, and no cut since can have cured that."""
     days, budgets = portfolio.days, pace(portfolio)
-    is_counted = days.is_sound & (np.cumsum(days.is_sound, axis=1) <= 7)
+    is_counted = newest_sound_days(portfolio)
     cheapest = np.where(is_counted, days.cost, np.inf).min(axis=1)
-    cheapest[is_counted.sum(axis=1) < 7] = 0
+    cheapest[is_counted.sum(axis=1) < RECENT_DAYS] = 0
     oldest_age = (is_counted * np.arange(is_counted.shape[1])).max(axis=1)
     is_over = cheapest * _cost_kept(portfolio, oldest_age) > budgets.tonight
     # Where the unit of cost is in doubt, the days taken for sound may be the wrong ones.
@@ -111,8 +115,8 @@ def _signs_of_life(portfolio: Portfolio, silent_days: Ints) -> Floats:
     days = traffic.days * _reaches(portfolio, silent_days)
     kept = ratio(subs.current_bid[:, None], traffic.bid, 1)
     is_sighted = ~np.isnan(traffic.eligible_impressions)
-    sign = np.select([is_sighted, kept < 0.8, kept < 0.99], [1, 0, 1 / 12], 1 / 3)
-    signs = (days * sign).sum(axis=1) / np.maximum(days.sum(axis=1), STEADY_DAYS)
+    sign = np.select([is_sighted, kept < DEEP_CUT, kept < SLIGHT_CUT], [1, 0, 1 / 12], 1 / 3)
+    signs = (days * sign).sum(axis=1) / np.maximum(days.sum(axis=1), FULL_SIGN_DAYS)
     return portfolio.total(signs * _was_live(portfolio)).round(6)
 
 
@@ -147,4 +151,4 @@ def _is_long_untracked(portfolio: Portfolio) -> Flags:
     bookings = portfolio.bookings
     clicks = portfolio.total(bookings.clicks)
     count = np.minimum(portfolio.total(bookings.conversions), clicks)
-    return np.asarray(dry_surprise(count, clicks, SEASON_DRIFT, 0.7)[:, 0] > FAULT_SURPRISE)
+    return np.asarray(dry_surprise(count, clicks, SEASON_DRIFT, LOW_SEASON)[:, 0] > FAULT_SURPRISE)

@@ -2,7 +2,7 @@
 
 from calendar import monthrange
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from adsopt.domain.columns import Columns, Flags, Floats, Texts, ratio
 from adsopt.domain.portfolio import Portfolio
 
 EVEN_WEEK = np.ones(7)
+RECENT_DAYS = 7
+NOTICE_DAYS = 7  # a total budget without an end is spread over these, so bids step down in time
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,15 @@ def is_running(portfolio: Portfolio) -> Flags:
     return np.asarray(~(campaigns.start_date > day) & ~(campaigns.end_date < day))
 
 
-def recent_spend(portfolio: Portfolio) -> Floats:
-    """Each campaign's mean cost a day, over its seven newest sound days."""
+def newest_sound_days(portfolio: Portfolio) -> Flags:
+    """[campaign, age]: up to RECENT_DAYS of them."""
     sound = portfolio.days.is_sound
-    newest = sound & (np.cumsum(sound, axis=1) <= 7)
+    return np.asarray(sound & (np.cumsum(sound, axis=1) <= RECENT_DAYS))
+
+
+def recent_spend(portfolio: Portfolio) -> Floats:
+    """Each campaign's mean cost a day, over its newest sound days."""
+    newest = newest_sound_days(portfolio)
     return ratio((portfolio.days.cost * newest).sum(axis=1), newest.sum(axis=1))
 
 
@@ -50,8 +57,7 @@ def pace(portfolio: Portfolio, week: Floats = EVEN_WEEK) -> Budgets:
     budgets = np.c_[
         campaigns.daily_budget,
         month_left * _tonights_share(week, as_of, days_in_month),
-        # Without an end, a week's notice lets the bids step down in time.
-        total_left * _tonights_share(week, as_of, np.nan_to_num(days_to_end, nan=7)),
+        total_left * _tonights_share(week, as_of, np.nan_to_num(days_to_end, nan=NOTICE_DAYS)),
     ]
     budgets = np.where(np.isnan(budgets), np.inf, np.maximum(budgets, 0))
     source = np.array(["daily", "monthly", "total"], object)[budgets.argmin(axis=1)]
@@ -62,7 +68,7 @@ def _unreported(portfolio: Portfolio, week: Floats, since: date) -> Floats:
     """The likely cost of the days before tonight whose reports have not arrived."""
     calendar, days = portfolio.calendar, portfolio.days
     ages = np.arange(1 - calendar.delay_days, calendar.window_days)
-    dates = np.array([calendar.last_day - timedelta(int(age)) for age in ages], "datetime64[D]")
+    dates = np.array(list(map(calendar.day, ages)), "datetime64[D]")
     has_begun = np.cumsum(days.rows[:, ::-1], axis=1)[:, ::-1] > 0
     missed = ~days.is_sound & (days.rows == 0) & has_begun
     unseen = np.c_[np.ones((len(missed), calendar.delay_days - 1), bool), missed]
@@ -72,6 +78,7 @@ def _unreported(portfolio: Portfolio, week: Floats, since: date) -> Floats:
 
 
 def _tonights_share(week: Floats, as_of: date, days_left: Floats) -> Floats:
+    """Of the demand in the days that are left, tonight included."""
     ahead = np.roll(week, -as_of.weekday(), axis=1)
     occurrences = np.ceil((np.maximum(days_left, 1)[:, None] - np.arange(7)) / 7)
     return np.asarray(ahead[:, 0] / (ahead * occurrences).sum(axis=1))

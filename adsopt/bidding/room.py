@@ -14,7 +14,7 @@ from adsopt.bidding.base_bids import (
 )
 from adsopt.bidding.steps import allowed_steps, nearest_multiple, step_range
 from adsopt.domain.columns import Columns, Flags, Floats, Texts
-from adsopt.domain.portfolio import Portfolio
+from adsopt.domain.portfolio import Portfolio, SubCampaigns
 from adsopt.settings import BiddingSettings
 
 OPTIONS_EACH_WAY = 6
@@ -65,19 +65,28 @@ def find_room(portfolio: Portfolio, settings: BiddingSettings) -> Room:
     low, high = step_range(rest, allowed_steps(portfolio, settings), bid_step)
     low = np.where(is_free, np.fmin(rest, np.fmax(low, np.fmax(subs.min_bid, bid_step))), rest)
     high = np.where(is_free, np.fmin(high, subs.max_bid), rest)
+    return _settable(Room(is_free, rest, low, high, bid_step, reason), subs)
 
+
+def _settable(room: Room, subs: SubCampaigns) -> Room:
+    """Narrow a room, spaced by the bid_step, to what one base bid a country can give."""
+    rest, low, bid_step = room.rest, room.low, room.spacing
     # A whole percent of too large a base would be more than a small bid's step, and freeze it.
     largest_base = 100 * np.maximum(bid_step, rest - low)
-    reach = np.where(is_free & (low < rest), np.minimum(low, LOWEST_MULTIPLIER * largest_base), low)
-    base = base_bids(subs, rest, reach, high, bid_step)
-    reason = np.where(subs.is_open & np.isnan(base), TOO_FAR_APART, reason).astype(object)
-    is_free &= ~np.isnan(base)
+    may_fall = room.is_free & (low < rest)
+    reach = np.where(may_fall, np.minimum(low, LOWEST_MULTIPLIER * largest_base), low)
+    base = base_bids(subs, rest, reach, room.high, bid_step)
+    is_free = room.is_free & ~np.isnan(base)
     spacing = bid_spacing(np.where(is_free, base, bid_step), bid_step)
     low = np.ceil(np.fmax(low, LOWEST_MULTIPLIER * base) / spacing - EPSILON) * spacing
-    high = np.floor(np.fmin(high, HIGHEST_MULTIPLIER * base) / spacing + EPSILON) * spacing
-    low, high = np.minimum(low.round(9), rest), np.maximum(high.round(9), rest)
+    high = np.floor(np.fmin(room.high, HIGHEST_MULTIPLIER * base) / spacing + EPSILON) * spacing
     return Room(
-        is_free, rest, np.where(is_free, low, rest), np.where(is_free, high, rest), spacing, reason
+        is_free=is_free,
+        rest=rest,
+        low=np.where(is_free, np.minimum(low.round(9), rest), rest),
+        high=np.where(is_free, np.maximum(high.round(9), rest), rest),
+        spacing=spacing,
+        reason=np.where(subs.is_open & np.isnan(base), TOO_FAR_APART, room.reason).astype(object),
     )
 
 

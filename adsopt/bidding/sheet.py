@@ -73,12 +73,14 @@ def advised_sheet(
     plans["reason"] = plans.reason.mask(budgets.is_exhausted, pause)
     plans["status"] = plans.status.mask(budgets.is_exhausted, "pause")
     faulty = portfolio.keys().assign(reason=reason)[is_faulty]
-    where = (faulty.user_country + " " + faulty.device).groupby(
-        [faulty[c] for c in [*CAMPAIGN, "reason"]]
-    )
-    faults = where.agg(", ".join).rename("where").reset_index()
-    messages = faults["where"] + ": " + faults.reason
-    return _sheet(portfolio, bids, plans, faults[CAMPAIGN].assign(message=messages))
+    return _sheet(portfolio, bids, plans, _faults(faulty))
+
+
+def _faults(faulty: pd.DataFrame) -> pd.DataFrame:
+    """One message for each campaign and reason, which lists its sub-campaigns."""
+    named = faulty.assign(place=faulty.user_country + " " + faulty.device)
+    faults = named.groupby([*CAMPAIGN, "reason"]).place.agg(", ".join).reset_index()
+    return faults[CAMPAIGN].assign(message=faults.place + ": " + faults.reason)
 
 
 def held_sheet(

@@ -2,16 +2,15 @@
 
 import numpy as np
 
+from adsopt.domain.calendar import FORTNIGHT_PERIODS
 from adsopt.domain.columns import Flags, Floats, ratio
 from adsopt.domain.portfolio import Portfolio
 from adsopt.settings import BiddingSettings
 
-RECENT_PERIODS = 2  # the last 14 days
-
 
 def allowed_steps(portfolio: Portfolio, settings: BiddingSettings) -> Floats:
     traffic, subs = portfolio.traffic, portfolio.subs
-    seen = (traffic.impressions * (traffic.period < RECENT_PERIODS)).sum(axis=1)
+    seen = (traffic.impressions * (traffic.period < FORTNIGHT_PERIODS)).sum(axis=1)
     share = ratio(seen, portfolio.total(seen)[subs.campaign])
     return step_for(share, subs.device == "mobile", settings)
 
@@ -20,7 +19,7 @@ def step_for(impression_share: Floats, is_mobile: Flags, settings: BiddingSettin
     """The more of its campaign a sub-campaign carries, the less it moves: eqs. 5.5 and 5.6."""
     excess = np.maximum(0, 100 * impression_share - np.where(is_mobile, 10, 5))
     points = 27 / 20 * np.where(is_mobile, 18, 20) ** 0.75 * excess**0.25
-    caution = np.minimum(1, points / (30 - 5))
+    caution = np.minimum(1, points / (30 - 5))  # the thesis's steps run from 30% down to 5%
     return np.asarray(settings.max_step - caution * (settings.max_step - settings.min_step))
 
 

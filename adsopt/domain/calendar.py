@@ -11,6 +11,7 @@ from adsopt.domain.columns import Dates, Floats, Ints
 # Whole weeks, so that weekdays cancel, and short where the news is.
 RECENT_PERIOD_ENDS = (7, 14, 28)
 OLDER_PERIOD_ENDS = (100, 160, 250)
+FORTNIGHT_PERIODS = 2  # the newest two hold the last 14 days
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,8 @@ class Calendar:
     @property
     def reported_shares(self) -> Floats:
         """For each age in the window, how much of that day's bookings is known so far."""
-        return np.concatenate([self.booking_completion, np.ones(self.window_days)])[
-            : self.window_days
-        ]
+        shares = np.concatenate([self.booking_completion, np.ones(self.window_days)])
+        return shares[: self.window_days]
 
     @property
     def window_edges(self) -> Ints:

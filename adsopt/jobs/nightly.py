@@ -27,12 +27,11 @@ from adsopt.store.trends import stored_directions
 
 log = logging.getLogger(__name__)
 
-TRENDS, OPENINGS, COLD_START, BIDS = (
-    "monitor-trends",
-    "open-countries",
-    "coldstart-init",
-    "suggest-bids",
-)
+TRENDS = "monitor-trends"
+OPENINGS = "open-countries"
+COLD_START = "coldstart-init"
+BIDS = "suggest-bids"
+
 Failures = dict[str, str]  # by step, what went wrong
 Step = Callable[[Batch], Findings]
 
@@ -93,26 +92,13 @@ def nightly(database: Database, request: Request, progress: Progress = no_progre
 
     def decide(snapshot: Snapshot) -> Nightly:
         failures: Failures = {}
-        trends = openings = cold_start = None
+        trends = None
         with _side_step(TRENDS, failures):
             trends = find_trends(snapshot, request, settings, progress)
-        survey, steps = _prepare(
-            partial(Survey, snapshot, settings, request, progress), settings, failures
-        )
-        batches = survey.map(partial(_work_on_batch, steps), "Planning hotels")
-        for batch in batches:
-            failures |= batch.failures
-        found = {
-            step: Findings.joined([batch.found[step] for batch in batches])
-            for step in steps.keys() - failures.keys()
-        }
-        if OPENINGS in found:
-            with _side_step(OPENINGS, failures):
-                openings = _openings(survey, found[OPENINGS], trends, why[OPENINGS])
-        if COLD_START in found:
-            method = settings.coldstart.method
-            cold_start = ColdStart.of(survey, method, found[COLD_START], why[COLD_START])
-        sheets = [batch.sheet for batch in batches]
+        survey = _survey(partial(Survey, snapshot, settings, request, progress), settings, failures)
+        found, sheets = _work_on_batches(survey, failures)
+        openings = _openings(survey, found, trends, why[OPENINGS], failures)
+        cold_start = _cold_start(survey, found, why[COLD_START])
         bids = Night.of(survey, settings.bidding.strategy, sheets, why[BIDS])
         return Nightly(trends, openings, cold_start, bids, failures)
 
@@ -132,26 +118,40 @@ def _why_unpublished(snapshot: Snapshot, request: Request, settings: Settings) -
     }
 
 
-def _prepare(
-    survey_of: Callable[..., Survey], settings: Settings, failures: Failures
-) -> tuple[Survey, dict[str, Step]]:
-    """The survey, and the side steps that can go on to its batches."""
+def _survey(survey_of: Callable[..., Survey], settings: Settings, failures: Failures) -> Survey:
+    """A market that cannot be learned fails the steps that pool, and stops no other."""
     pools = {
         OPENINGS: settings.openings.method == "forecast",
         COLD_START: settings.coldstart.method == "pooled",
         BIDS: settings.bidding.strategy == "pooled",
     }
     survey = survey_of(pools=any(pools.values()))
-    if not pools[BIDS]:  # then a market that cannot be learned need not stop the bids
-        for step in filter(pools.get, pools):
-            with _side_step(step, failures):
-                _ = survey.market
-        if any(pools[step] for step in pools.keys() & failures.keys()):
-            survey = survey_of(pools=False)
+    if pools[BIDS]:
+        return survey
+    pooling = [step for step in pools if pools[step]]
+    for step in pooling:
+        with _side_step(step, failures):
+            _ = survey.market
+    return survey_of(pools=False) if any(step in failures for step in pooling) else survey
+
+
+def _work_on_batches(
+    survey: Survey, failures: Failures
+) -> tuple[dict[str, Findings], list[BidSheet]]:
+    """The findings of each side step that failed in no batch, and the bids."""
+    settings = survey.settings
     steps: dict[str, Step] = {COLD_START: partial(start_batch, settings.coldstart.method, "")}
     with _side_step(OPENINGS, failures):
         steps[OPENINGS] = opening_step(survey, settings.openings.method)
-    return survey, {name: step for name, step in steps.items() if name not in failures}
+    steps = {name: step for name, step in steps.items() if name not in failures}
+    batches = survey.map(partial(_work_on_batch, steps), "Planning hotels")
+    for batch in batches:
+        failures |= batch.failures
+    found = {
+        name: Findings.joined([batch.found[name] for batch in batches])
+        for name in steps.keys() - failures.keys()
+    }
+    return found, [batch.sheet for batch in batches]
 
 
 def _work_on_batch(steps: dict[str, Step], batch: Batch) -> _BatchResult:
@@ -165,13 +165,25 @@ def _work_on_batch(steps: dict[str, Step], batch: Batch) -> _BatchResult:
     return _BatchResult(found, failures, sheet)
 
 
-def _openings(survey: Survey, found: Findings, trends: Trends | None, why: str) -> Openings:
+def _openings(
+    survey: Survey, found: dict[str, Findings], trends: Trends | None, why: str, failures: Failures
+) -> Openings | None:
     """Tonight's trends serve only where they are the whole portfolio's."""
-    if trends and not survey.request.hotels:
-        directions = trends.directions()
-    else:
-        directions = stored_directions(survey.snapshot, survey.calendar.last_day)
-    return Openings.of(survey, survey.settings.openings.method, found, directions, why)
+    if OPENINGS in found:
+        with _side_step(OPENINGS, failures):
+            if trends and not survey.request.hotels:
+                directions = trends.directions()
+            else:
+                directions = stored_directions(survey.snapshot, survey.calendar.last_day)
+            method = survey.settings.openings.method
+            return Openings.of(survey, method, found[OPENINGS], directions, why)
+    return None
+
+
+def _cold_start(survey: Survey, found: dict[str, Findings], why: str) -> ColdStart | None:
+    if COLD_START not in found:
+        return None
+    return ColdStart.of(survey, survey.settings.coldstart.method, found[COLD_START], why)
 
 
 @contextmanager

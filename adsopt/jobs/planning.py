@@ -8,11 +8,15 @@ import numpy as np
 from adsopt.bidding.holds import find_holds
 from adsopt.bidding.pacing import is_running
 from adsopt.bidding.sheet import USUAL_STEPS, BidSheet, held_sheet, unadvised_sheet
+from adsopt.domain.columns import Flags
 from adsopt.domain.portfolio import Portfolio
 from adsopt.errors import AdsoptError
 from adsopt.settings import BiddingSettings
 
 log = logging.getLogger(__name__)
+
+OUT_OF_DATES = "The day lies outside the campaign's start and end dates."
+NO_COUNTRY = "It has no open country. Open one in metasearches_countries."
 
 Planner = Callable[[Portfolio], BidSheet]
 
@@ -20,25 +24,27 @@ Planner = Callable[[Portfolio], BidSheet]
 def plan_campaigns(
     portfolio: Portfolio, planner: Planner, settings: BiddingSettings = USUAL_STEPS
 ) -> Iterator[BidSheet]:
+    """Each campaign is faulty, idle, held or sound. Only the sound ones go to the planner."""
+    holds = find_holds(portfolio)
     is_faulty = portfolio.campaigns.fault != ""
-    is_open = portfolio.total(portfolio.subs.is_open) > 0
-    is_idle = ~is_faulty & ~(is_running(portfolio) & is_open)
+    is_idle = ~is_faulty & ~(is_running(portfolio) & _has_open_country(portfolio))
+    is_held = ~is_faulty & ~is_idle & (holds.reason != "")
+    is_sound = ~is_faulty & ~is_idle & ~is_held
     if is_faulty.any():
         faulty = portfolio.select(is_faulty)
         yield unadvised_sheet(faulty, "skipped", faulty.campaigns.fault, is_fault=True)
     if is_idle.any():
-        reasons = np.where(
-            is_open,
-            "The day lies outside the campaign's start and end dates.",
-            "It has no open country. Open one in metasearches_countries.",
-        ).astype(object)
-        yield unadvised_sheet(portfolio.select(is_idle), "idle", reasons[is_idle], is_fault=False)
-    holds = find_holds(portfolio)
-    is_held = ~is_faulty & ~is_idle & (holds.reason != "")
+        idle = portfolio.select(is_idle)
+        reasons = np.where(_has_open_country(idle), OUT_OF_DATES, NO_COUNTRY).astype(object)
+        yield unadvised_sheet(idle, "idle", reasons, is_fault=False)
     if is_held.any():
         yield held_sheet(portfolio.select(is_held), holds.take(is_held), settings)
-    if (is_sound := ~is_faulty & ~is_idle & ~is_held).any():
+    if is_sound.any():
         yield from _isolating_failures(portfolio.select(is_sound), planner)
+
+
+def _has_open_country(portfolio: Portfolio) -> Flags:
+    return portfolio.total(portfolio.subs.is_open) > 0
 
 
 def _isolating_failures(portfolio: Portfolio, planner: Planner) -> Iterator[BidSheet]:

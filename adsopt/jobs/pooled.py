@@ -21,7 +21,8 @@ def plan_by_pooling(
 ) -> BidSheet:
     beliefs = Beliefs(portfolio, prior)
     portfolio = with_pooled_starting_bids(beliefs)
-    room, budgets = find_room(portfolio, settings.bidding), pace(portfolio, beliefs.tonight.week)
+    room = find_room(portfolio, settings.bidding)
+    budgets = pace(portfolio, beliefs.tonight.week)
     decision = decide(beliefs, room, budgets, settings.bidding)
     advice = advise(decision, room, budgets)
     sheet = advised_sheet(portfolio, room, budgets, advice, settings.bidding)

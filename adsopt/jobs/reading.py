@@ -30,6 +30,8 @@ WITNESS_HOTELS = 50  # enough to show a metasearch's old outages, and few enough
 
 @dataclass(frozen=True)
 class FirstLook:
+    """Some hotels' campaigns and daily totals, before any day has been judged."""
+
     snapshot: Snapshot
     calendar: Calendar
     campaigns: Campaigns
@@ -41,6 +43,7 @@ class FirstLook:
         return cls(snapshot, calendar, campaigns, read_days(snapshot, campaigns, calendar))
 
     def loads(self) -> Loads:
+        """What these hotels show of each metasearch's loads."""
         campaigns, calendar = self.campaigns, self.calendar
         loads = judge_loads(campaigns, self.days, self._stops, calendar.reported_shares)
         witnesses = fixed_sample(campaigns.hotel_id, WITNESS_HOTELS)
@@ -50,6 +53,7 @@ class FirstLook:
         return loads.model_copy(update={"old_outages": outages})
 
     def portfolio(self, loads: Loads) -> Portfolio:
+        """Judge each campaign's days, and read all else from the sound ones."""
         reported = self.calendar.reported_shares
         flaws = judge_days(self.campaigns, self.days, loads, self._recount(self._stops), reported)
         days = replace(self.days, is_sound=has_begun(self.days.rows) & (flaws == Flaw.NONE))
@@ -70,6 +74,7 @@ class FirstLook:
         return recount.read_stops(self.snapshot, self.campaigns, self.calendar)
 
     def _recount(self, stops: Flags) -> Recount:
+        """A second look at the rows, only where the totals raise a suspicion."""
         where = (self.snapshot, self.campaigns, self.calendar)
         return Recount(
             stops,
@@ -80,6 +85,7 @@ class FirstLook:
         )
 
     def _with_bills(self, loads: Loads) -> Campaigns:
+        """The campaigns, with what has been spent of their monthly and total budgets."""
         campaigns, calendar = self.campaigns, self.calendar
         has_total = ~np.isnan(campaigns.total_budget)
         is_paced = has_total | ~np.isnan(campaigns.monthly_budget)

@@ -25,6 +25,8 @@ from adsopt.store.snapshot import Snapshot
 
 @dataclass(frozen=True)
 class Night:
+    """A night's bids, decided and not yet written."""
+
     as_of: date
     strategy: Strategy
     only_hotels: list[str]  # none means all

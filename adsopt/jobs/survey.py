@@ -26,7 +26,7 @@ from adsopt.store.fingerprint import newest_totals
 from adsopt.store.priors import read_prior, write_prior
 from adsopt.store.snapshot import Snapshot
 
-SAMPLE_HOTELS = 400
+SAMPLE_HOTELS = 400  # teach the market, so that its cost stops growing with the portfolio
 READ_HOTELS = 200  # queries like large batches
 BATCH_HOTELS = 50  # and arrays like to fit the processor's cache
 
@@ -55,7 +55,10 @@ class _Share:
 
 
 class Survey:
-    """What a night reads and fits once, however many steps use it."""
+    """What a night reads and fits once, however many steps use it.
+
+    `pools` says whether any of those steps needs the pooled model's prior.
+    """
 
     def __init__(
         self,
@@ -84,21 +87,15 @@ class Survey:
         loads = look.loads()
         if not self.pools:
             return Market(loads=loads)
-        if crew := self.request.crew:
-            parts = crew.map(partial(_read, self.calendar, loads), _chunks(sample, BATCH_HOTELS))
-            self._sample = joined(list(parts))
-        else:
-            self._sample = look.portfolio(loads)
+        self._sample = self._read_sample(look, loads)
         self.progress("Learning the market", 0, len(sample))
         with threadpool_limits(1):
             return Market(loads=loads, prior=learn_market(self._sample))
 
     def map(self, step: Callable[[Batch], T], doing: str) -> list[T]:
         """Apply a step to every batch of the covered hotels, here or on the request's crew."""
-        task, crew = (
-            partial(_work, step, self.settings, self.calendar, self.market),
-            self.request.crew,
-        )
+        crew = self.request.crew
+        task = partial(_work, step, self.settings, self.calendar, self.market)
         shares = self._shares(BATCH_HOTELS if crew else READ_HOTELS)
         done = crew.map(task, shares) if crew else (task(self.snapshot, each) for each in shares)
         results: list[T] = []
@@ -120,16 +117,25 @@ class Survey:
         basis, market = self._basis, self.market.model_dump(mode="json")
         return lambda snapshot: write_prior(snapshot, self.request.as_of, basis, market)
 
+    def _read_sample(self, look: FirstLook, loads: Loads) -> Portfolio:
+        if crew := self.request.crew:
+            chunks = _chunks(self._sample_hotels, BATCH_HOTELS)
+            return joined(list(crew.map(partial(_read, self.calendar, loads), chunks)))
+        return look.portfolio(loads)
+
     def _shares(self, hotels_a_read: int) -> list[_Share]:
-        """The sample's hotels have been read already, and are not read again."""
-        sample, sampled = self._sample, set(self._sample_hotels if self._sample else ())
-        read = _chunks([hotel for hotel in self.hotels if hotel in sampled], BATCH_HOTELS)
-        unread = _chunks([hotel for hotel in self.hotels if hotel not in sampled], hotels_a_read)
-        in_hand = [_Share(hotels, sample.of_hotels(hotels)) for hotels in read if sample]
-        return in_hand + [_Share(hotels, None) for hotels in unread]
+        """Hotels that were read as part of the sample are not read again."""
+        in_hand, unread = [], self.hotels
+        if sample := self._sample:
+            sampled = set(self._sample_hotels)
+            read = _chunks([hotel for hotel in self.hotels if hotel in sampled], BATCH_HOTELS)
+            in_hand = [_Share(hotels, sample.of_hotels(hotels)) for hotels in read]
+            unread = [hotel for hotel in self.hotels if hotel not in sampled]
+        return in_hand + [_Share(hotels, None) for hotels in _chunks(unread, hotels_a_read)]
 
     @cached_property
     def _basis(self) -> dict[str, Any]:
+        """What a stored prior rests on. If any of it has changed, the prior is learned anew."""
         return {
             "version": __version__,
             "settings": self.settings.model_dump(mode="json", include={"data", "tables"}),

@@ -11,8 +11,8 @@ import numpy as np
 
 from adsopt.domain.columns import Flags, Floats, Ints, group_sums, places, ratio
 
-BRANCHINGS = 3
-REPAIRS = 2
+BRANCHINGS = 3  # each doubles the paths that are searched
+REPAIRS = 2  # single changes, to use up the slack that a path leaves
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,9 @@ class Frontier:
         nearest = np.where(spent <= budget[:, None], ratio(earned, spent), -np.inf).argmax(axis=1)
         is_feasible = merit > -np.inf
         choice = self._options(np.where(is_feasible[:, None], taken, self._first(nearest)))
+        only_if_feasible = _Limits(min_roi, np.where(is_feasible, budget, -np.inf))
         for _ in range(REPAIRS):
-            choice = self._repaired(
-                choice, _Limits(min_roi, np.where(is_feasible, budget, -np.inf))
-            )
+            choice = self._repaired(choice, only_if_feasible)
         return choice, is_feasible
 
     def highest_roi(self, min_revenue: Floats) -> Floats:
@@ -97,9 +96,11 @@ class Frontier:
         return np.cumsum(path, axis=-1, out=path)
 
     def _first(self, steps: Ints) -> Flags:
-        return np.arange(len(self._all.T)) < steps[:, None]
+        """[group, step]: so many of each group's first steps."""
+        return np.arange(self._steps.shape[-1]) < steps[:, None]
 
     def _options(self, taken: Flags) -> Ints:
+        """A row's option is the number of its steps that were taken."""
         rows = np.arange(self._shape[0])[:, None] * self._shape[1] + self._step_place
         counts = np.bincount(rows[taken], minlength=self._shape[0] * self._shape[1])
         return counts.reshape(self._shape)[self._group, self._place]

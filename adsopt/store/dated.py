@@ -45,11 +45,23 @@ def _in_force(
     hotels: Collection[str],
     day: date,
 ) -> pd.DataFrame:
-    """`since` is the first date after the last 0, and `was_off` says whether there was one.
+    """`since` is the first date after the last 0, and `was_off` says whether there was one."""
+    rows, all_rows = snapshot.rows(table, hotels), snapshot.rows(table)
+    queries = _in_force_queries(rows, all_rows, key, value, day)
+    found, off = (snapshot.frame(query, dates=["date", "since"]) for query in queries)
+    found, off = newest_rows(found, key, value), newest_rows(off, key, "since")
+    was_off = found.index.isin(off.index)
+    return found.assign(was_off=was_off * 1.0, since=found.since.mask(was_off, off.since))
 
-    Nightly bids make millions of rows, so one plain scan lists the keys, and the rest is looked up.
+
+def _in_force_queries(
+    rows: sa.Subquery, other: sa.Subquery, key: list[str], value: str, day: date
+) -> tuple[sa.Executable, sa.Executable]:
+    """For each key's row in force, and for the first date after its last 0.
+
+    Nightly bids make millions of rows, so one plain scan of `rows` lists the keys, and the rest is
+    looked up in `other`, the same table whole.
     """
-    rows, other = snapshot.rows(table, hotels), snapshot.rows(table)
     columns, known = [rows.c[name] for name in key], up_to(rows.c.date, day)
     dated = sa.select(*columns, sa.func.max(rows.c.date).label("date")).where(known)
     newest = dated.group_by(*columns).subquery()
@@ -61,22 +73,15 @@ def _in_force(
         found = sa.select(other.c[column]).where(*same_key, when)
         return found.order_by(order).limit(1).scalar_subquery()
 
-    same_key = (other.c[name] == newest.c[name] for name in key)
-    lowest = sa.select(sa.func.min(other.c[value])).where(*same_key, other.c.date == newest.c.date)
-    in_force = sa.select(
-        newest,
-        lowest.scalar_subquery().label(value),
-        look_up(value, newest, up_to(other.c.date, day - timedelta(7)), latest=True).label(
-            "week_ago"
-        ),
-        look_up("date", newest, sa.true(), latest=False).label("since"),
-    )
+    same_row = (other.c[name] == newest.c[name] for name in [*key, "date"])
+    lowest = sa.select(sa.func.min(other.c[value])).where(*same_row).scalar_subquery()
+    week_ago = look_up(value, newest, up_to(other.c.date, day - timedelta(7)), latest=True)
+    first = look_up("date", newest, sa.true(), latest=False)
     on_again = look_up("date", last_off, other.c.date > last_off.c.date, latest=False)
-    offs = sa.select(last_off, on_again.label("since"))
-    found, off = (snapshot.frame(query, dates=["date", "since"]) for query in (in_force, offs))
-    found, off = newest_rows(found, key, value), newest_rows(off, key, "since")
-    was_off = found.index.isin(off.index)
-    return found.assign(was_off=was_off * 1.0, since=found.since.mask(was_off, off.since))
+    return (
+        sa.select(newest, lowest.label(value), week_ago.label("week_ago"), first.label("since")),
+        sa.select(last_off, on_again.label("since")),
+    )
 
 
 def newest_rows(frame: pd.DataFrame, key: list[str], value: str) -> pd.DataFrame:

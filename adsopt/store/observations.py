@@ -20,7 +20,7 @@ REAL: Expression = sa.literal_column("0e0")  # added to a count, so that no absu
 TRAFFIC = ["eligible_impressions", "impressions", "clicks", "cost"]
 BOOKINGS = ["conversions", "conversion_value"]
 MERGED = ["date", *SUBCAMPAIGN, *TRAFFIC, *BOOKINGS]
-EVERY_ROW = 2**62
+EVERY_ROW = 2**62  # a LIMIT that leaves nothing out
 
 
 def sums_by_day(snapshot: Snapshot, hotels: Collection[str], calendar: Calendar) -> pd.DataFrame:
@@ -29,10 +29,9 @@ def sums_by_day(snapshot: Snapshot, hotels: Collection[str], calendar: Calendar)
     key = [rows.c.hotel_id, rows.c.date, rows.c.metasearch]  # the index's order
     switched_on = sa.case((rows.c.bid_device == 0, 0), else_=rows.c.eligible_impressions + REAL)
     eligible = sa.func.sum(switched_on).label("eligible_impressions")
+    others = sums(rows, ["impressions", "clicks", "cost", *BOOKINGS])
     query = (
-        sa.select(
-            *key, sa.func.count().label("rows"), eligible, *sums(rows, TRAFFIC[1:] + BOOKINGS)
-        )
+        sa.select(*key, sa.func.count().label("rows"), eligible, *others)
         .where(in_window(rows, calendar), is_clean(rows, rows.c.bid_device))
         .group_by(*key)
     )

@@ -22,6 +22,7 @@ from adsopt.store.snapshot import Snapshot
 from adsopt.store.subcampaigns import read_subcampaigns
 
 DECIMALS = 6  # sums are rounded, so that the order of the rows cannot show in them
+MOST_BOOKINGS_A_CLICK, SPARE_BOOKINGS = 1.5, 5  # a column with more than these holds money
 
 
 def read_days(snapshot: Snapshot, campaigns: Campaigns, calendar: Calendar) -> Days:
@@ -129,7 +130,7 @@ def _booking_faults(portfolio: Portfolio, unvalued: Floats) -> Texts:
     )
     faults = campaigns.fault.copy()
     for row in np.flatnonzero(faults == ""):
-        if conversions[row] > 1.5 * clicks[row] + 5:
+        if conversions[row] > MOST_BOOKINGS_A_CLICK * clicks[row] + SPARE_BOOKINGS:
             faults[row] = (
                 f"It has {conversions[row]:,.0f} conversions from {clicks[row]:,.0f} clicks, so "
                 "that column probably holds money. Put the count of bookings in conversions, and "

@@ -12,7 +12,7 @@ from adsopt.domain.advice import Advice, Bids, Plans
 def advise(decision: Decision, room: Room, budgets: Budgets) -> Advice:
     menu, before, after = decision.menu, decision.before, decision.after
     bid, figures = menu.picked(decision.columns)
-    known = np.where(menu.is_priced, 1, np.nan)
+    known = np.where(menu.is_priced, 1, np.nan)  # blanks the money where no price is known
     known_bids = known[menu.beliefs.portfolio.subs.campaign]
     bids = Bids(
         suggested_bid=bid,

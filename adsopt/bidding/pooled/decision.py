@@ -32,36 +32,47 @@ class Decision:
 
 
 def decide(beliefs: Beliefs, room: Room, budgets: Budgets, settings: BiddingSettings) -> Decision:
-    menu, campaign = Menu(beliefs, room), beliefs.portfolio.subs.campaign
-    revenue, cost = menu.curves.revenue[:, : menu.options], menu.curves.cost[:, : menu.options]
-    frontier = Frontier(revenue, cost, campaign, revenue * _inclination(menu, room))
+    menu = Menu(beliefs, room)
+    frontier = _frontier(menu, room)
     rule = SafetyRule(menu, frontier, budgets, settings)
-    before = menu.outlook(np.full(len(campaign), menu.current))
+    before = menu.outlook(np.full(len(room), menu.current))
+    columns, after, limits = _safe_pick(menu, frontier, rule, before)
+    status = np.where(menu.is_priced, rule.statuses(before, after), "hold")
+    return Decision(menu, columns, rule, limits, limits.kept_by(after), before, after, status)
+
+
+def _safe_pick(
+    menu: Menu, frontier: Frontier, rule: SafetyRule, before: Outlook
+) -> tuple[Ints, Outlook, Limits]:
+    """A campaign that no round makes safe keeps its bids, or takes the lowest if they overspend."""
+    campaign = menu.beliefs.portfolio.subs.campaign
     limits = rule.limits(before)
-    roi, cost = limits.roi, limits.cost
+    least_roi, most_cost = limits.roi, limits.cost
     for _ in range(ROUNDS):
-        columns, is_feasible = frontier.most_revenue(roi, cost)
+        columns, is_feasible = frontier.most_revenue(least_roi, most_cost)
         columns = np.where(menu.is_priced[campaign], columns, menu.rest)
         after = menu.outlook(columns)
         limits = rule.limits(after)
         is_unproved = is_feasible & ~limits.kept_by(after)
         if not is_unproved.any():
-            break
-        roi = np.where(is_unproved, np.maximum(roi, limits.roi * (1 + CUSHION)), roi)
-        cost = np.where(is_unproved, np.minimum(cost, limits.cost * (1 - CUSHION)), cost)
-    else:
-        overspends = before.cost_bound(rule.sds) > budgets.tonight
-        columns = np.where(
-            is_unproved[campaign], np.where(overspends, 0, menu.rest)[campaign], columns
-        )
-        after = menu.outlook(columns)
-    status = np.where(menu.is_priced, rule.statuses(before, after), "hold")
-    return Decision(menu, columns, rule, limits, limits.kept_by(after), before, after, status)
+            return columns, after, limits
+        tighter_roi = np.maximum(least_roi, limits.roi * (1 + CUSHION))
+        tighter_cost = np.minimum(most_cost, limits.cost * (1 - CUSHION))
+        least_roi = np.where(is_unproved, tighter_roi, least_roi)
+        most_cost = np.where(is_unproved, tighter_cost, most_cost)
+    fallback = np.where(before.cost_bound(rule.sds) > rule.budget, menu.lowest, menu.rest)
+    columns = np.where(is_unproved[campaign], fallback[campaign], columns)
+    return columns, menu.outlook(columns), limits
+
+
+def _frontier(menu: Menu, room: Room) -> Frontier:
+    revenue, cost = menu.curves.revenue[:, : menu.options], menu.curves.cost[:, : menu.options]
+    bonus = revenue * _inclination(menu, room)
+    return Frontier(revenue, cost, menu.beliefs.portfolio.subs.campaign, bonus)
 
 
 def _inclination(menu: Menu, room: Room) -> Floats:
     """For each option, a share of its revenue: what trying it would teach, less inertia."""
     bids = menu.bids[:, : menu.options]
-    return np.asarray(
-        CURIOSITY * menu.beliefs.lessons(bids) - INERTIA * (bids != room.rest[:, None])
-    )
+    is_move = bids != room.rest[:, None]
+    return np.asarray(CURIOSITY * menu.beliefs.lessons(bids) - INERTIA * is_move)

@@ -31,7 +31,10 @@ class Outlook(Columns):
 
 
 class Menu:
-    """Columns hold the options, and after them the anchor's bids and those of a week ago."""
+    """Tables of [sub-campaign, column]. The first `options` columns may be picked.
+
+    Three more are there to compare with: the anchor's bids, those of a week ago, and the current.
+    """
 
     def __init__(self, beliefs: Beliefs, room: Room) -> None:
         subs, options = beliefs.portfolio.subs, room.options()
@@ -43,7 +46,8 @@ class Menu:
         current = np.where(np.isnan(subs.current_bid), current, subs.current_bid)
         self.beliefs = beliefs
         self.bids = np.c_[options, anchor, week_ago, current]
-        self.options, self.rest = options.shape[1], options.shape[1] // 2
+        self.options = options.shape[1]
+        self.lowest, self.rest, self.highest = 0, self.options // 2, self.options - 1
         self.anchor, self.week_ago, self.current = self.options + np.arange(3)
         curves = beliefs.curves(self.bids)
         self.is_priced = beliefs.portfolio.total(np.isnan(curves.cost[:, 0])) == 0

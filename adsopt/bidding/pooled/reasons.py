@@ -16,6 +16,19 @@ VERDICTS = {
     "rebalance": "The evidence cannot yet show whether the ROI floor of {floor:g} is kept",
     "recover": "At an ROI of about {now:.1f}, the floor of {floor:g} is probably being missed",
 }
+COST_LIMITS = {
+    "budget": "the {source} budget ({budget} tonight, less a margin for doubt)",
+    "week": "the cap on how fast spend may grow in a week",
+    "anchor": "the cap on growth before the floor is shown",
+}
+ROI_LIMITS = {
+    "proof": "Higher bids would put the floor in doubt.",
+    "anchor": "Spend moves to better clicks, while the ROI stays above that of the bids "
+    "that people last chose ({anchor_roi:.1f}).",
+    "floor": "Bids stay low enough for the expected ROI to clear the floor.",
+    "data": "Lower bids would starve it of data. Lower min_roi, or pause the campaign.",
+    "goal": "Its goal is the highest ROI that keeps most of its revenue.",
+}
 
 
 def bid_reasons(decision: Decision, room: Room) -> Texts:
@@ -69,18 +82,15 @@ def campaign_reasons(decision: Decision, budgets: Budgets) -> Texts:
 def binding_limits(decision: Decision, budgets: Budgets) -> list[str]:
     """For each campaign, a sentence on what stops it from earning more tonight."""
     menu, limits, after = decision.menu, decision.limits, decision.after
-    can_move = menu.beliefs.portfolio.total(menu.bids[:, 0] < menu.bids[:, menu.options - 1]) > 0
+    has_choice = menu.bids[:, menu.lowest] < menu.bids[:, menu.highest]
+    can_move = menu.beliefs.portfolio.total(has_choice) > 0
     overspends = after.cost > limits.cost
     cost_binds = after.cost >= limits.cost * (1 - NEAR)
     roi_binds = after.revenue <= limits.roi * after.cost * (1 + NEAR)
 
     def sentence(row: int) -> str:
-        cap = {
-            "budget": f"the {budgets.source[row]} budget ({amount(budgets.tonight[row])} tonight, "
-            "less a margin for doubt)",
-            "week": "the cap on how fast spend may grow in a week",
-            "anchor": "the cap on growth before the floor is shown",
-        }[limits.cost_source[row]]
+        budget = amount(budgets.tonight[row])
+        cap = COST_LIMITS[limits.cost_source[row]].format(source=budgets.source[row], budget=budget)
         if not can_move[row]:
             return "No bid is free to move: each one's reason says why."
         if overspends[row]:
@@ -91,13 +101,6 @@ def binding_limits(decision: Decision, budgets: Budgets) -> list[str]:
             return f"Spend is limited by {cap}."
         if not roi_binds[row]:
             return "Only tonight's steps and the bid limits hold it back."
-        return {
-            "proof": "Higher bids would put the floor in doubt.",
-            "anchor": "Spend moves to better clicks, while the ROI stays above that of the bids "
-            f"that people last chose ({decision.rule.anchor_roi[row]:.1f}).",
-            "floor": "Bids stay low enough for the expected ROI to clear the floor.",
-            "data": "Lower bids would starve it of data. Lower min_roi, or pause the campaign.",
-            "goal": "Its goal is the highest ROI that keeps most of its revenue.",
-        }[limits.roi_source[row]]
+        return ROI_LIMITS[limits.roi_source[row]].format(anchor_roi=decision.rule.anchor_roi[row])
 
     return list(map(sentence, range(len(after))))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
@@ -42,9 +43,8 @@ class SafetyRule:
         revenue, cost = menu.revenue[:, menu.anchor], menu.cost[:, menu.anchor]
         self.anchor_roi = ratio(revenue, cost)
         least = STARVATION * revenue
-        self.starving_roi = np.where(
-            menu.revenue[:, 0] < least, frontier.highest_roi(least), np.inf
-        )
+        can_starve = menu.revenue[:, menu.lowest] < least
+        self.starving_roi = np.where(can_starve, frontier.highest_roi(least), np.inf)
         best = frontier.highest_roi(settings.kept_revenue * revenue)
         self.goal_roi = np.where(campaigns.goal == "roi", best, 0)
         # A jump that people made themselves is not adsopt's to undo.
@@ -54,17 +54,20 @@ class SafetyRule:
         self.anchor_cap = settings.unproved_growth * cost
 
     def limits(self, outlook: Outlook) -> Limits:
-        """For bids about as uncertain as those of this outlook."""
+        """For bids about as uncertain as those of this outlook.
+
+        The ROI must beat both the anchor's and the floor, but need never pass the one that
+        proves the floor, nor the one that would starve the campaign of data.
+        """
         proof = self.floor * np.exp(self.sds * outlook.roi_sd + outlook.roi_sd**2 / 2)
         proof *= self._luck(outlook)
         sure_gap = ratio(self.floor, self.anchor_roi * np.exp(2 * outlook.roi_sd), 1)
         climb = self.floor * np.maximum(1, sure_gap) ** OVERSHOOT * (1 + MARGIN)
-        roi = _extreme(np.argmax, anchor=self.anchor_roi * (1 + MARGIN), floor=climb)
-        is_proved = proof <= roi[0]
-        roi = _extreme(np.argmin, roi, proof=proof, data=self.starving_roi)
-        roi = _extreme(np.argmax, roi, goal=self.goal_roi)
-        cost = _extreme(
-            np.argmin,
+        roi = _most(anchor=self.anchor_roi * (1 + MARGIN), floor=climb)
+        is_proved = proof <= roi.value
+        roi = _least(roi, proof=proof, data=self.starving_roi)
+        roi = _most(roi, goal=self.goal_roi)
+        cost = _least(
             budget=self.budget * np.exp(-self.sds * outlook.cost_sd),
             week=self.week_cap,
             anchor=np.where(is_proved, np.inf, self.anchor_cap),
@@ -85,14 +88,25 @@ class SafetyRule:
         return np.select([is_missed, is_shown], ["recover", "grow"], "rebalance").astype(object)
 
 
+class _Bound(NamedTuple):
+    """For each campaign, the candidate that won, and its name."""
+
+    value: Floats
+    source: Texts
+
+
+def _least(*earlier: _Bound, **named: Floats) -> _Bound:
+    return _extreme(np.argmin, earlier, named)
+
+
+def _most(*earlier: _Bound, **named: Floats) -> _Bound:
+    return _extreme(np.argmax, earlier, named)
+
+
 def _extreme(
-    which: Callable[..., Ints], *earlier: tuple[Floats, Texts], **named: Floats
-) -> tuple[Floats, Texts]:
-    """The least or the greatest of some candidates, with its name."""
-    candidates = [
-        *earlier,
-        *((value, np.full(len(value), name, object)) for name, value in named.items()),
-    ]
-    values, names = map(np.array, zip(*candidates, strict=True))
+    which: Callable[..., Ints], earlier: tuple[_Bound, ...], named: dict[str, Floats]
+) -> _Bound:
+    new = (_Bound(value, np.full(len(value), name, object)) for name, value in named.items())
+    values, names = map(np.array, zip(*earlier, *new, strict=True))
     winner = which(values, axis=0), np.arange(values.shape[1])
-    return values[winner], names[winner]
+    return _Bound(values[winner], names[winner])

@@ -20,7 +20,7 @@ from adsopt.models.hierarchy.posterior import Posterior, condition
 from adsopt.models.hierarchy.stage import Stage, predict, stack
 
 TRIAL_DAYS = 3  # a tried bid stands at least until its first report is in
-TRIAL_SCATTER = 0.05
+TRIAL_SCATTER = 0.05  # the sd of its log win share that no amount of traffic removes
 
 
 @dataclass(frozen=True)
@@ -53,9 +53,8 @@ class Beliefs:
     def demand(self) -> Floats:
         """Eligible impressions: the hierarchy shares out what the daily forecast totals."""
         weekly = USUAL_DEMAND * self.funnel.level("demand")
-        factor = ratio(
-            self.tonight.demand, self.portfolio.total(weekly * self._is_in_total), np.nan
-        )
+        total = self.portfolio.total(weekly * self._is_in_total)
+        factor = ratio(self.tonight.demand, total, np.nan)
         weekday = self.tonight.week[:, self.portfolio.calendar.as_of.weekday()]
         return weekly * np.where(np.isnan(factor), weekday, factor)[self.portfolio.subs.campaign]
 
@@ -94,11 +93,8 @@ class Beliefs:
         portfolio = self.portfolio
         on_total = portfolio.total(on_revenue + on_cost)
         # The daily forecast answers for total demand, and the hierarchy for its split.
-        counted = (
-            self.demand
-            * self._is_in_total
-            * ~np.isnan(self.tonight.demand)[portfolio.subs.campaign]
-        )
+        has_forecast = ~np.isnan(self.tonight.demand)[portfolio.subs.campaign]
+        counted = self.demand * self._is_in_total * has_forecast
         of_total = ratio(counted, portfolio.total(counted)[portfolio.subs.campaign])
         variance = on_total**2 * self.tonight.variance[:, None]
         for name, loadings in self._loadings(bids, on_revenue, on_cost, on_revenue + on_cost):
@@ -114,9 +110,8 @@ class Beliefs:
 
         Cost is clicks and price, revenue is clicks and value, and ROI is value less price.
         """
-        value, price, clicks = (
-            np.full(bids.shape, float(n)) for n in (on_value, on_price, on_clicks)
-        )
+        ones = np.ones(bids.shape)
+        value, price, clicks = on_value * ones, on_price * ones, on_clicks * ones
         variance = clicks**2 * self.tonight.variance[self.portfolio.subs.campaign, None]
         for name, loadings in self._loadings(bids, value, price, clicks):
             if loadings.any():
@@ -153,6 +148,7 @@ class Beliefs:
         return np.where(bids > 0, bids, self.scales.present_bid[:, None])
 
     def _features(self, bids: Floats) -> tuple[Floats, Floats, Floats]:
+        """The win share, the features of its logit, and those of the click rate and the price."""
         share, logit = self.funnel.win_share.tonight(bids, self.funnel.stages["win share"].weights)
         return share, logit, stack(auction_blocks(self.scales, bids, share), bids.shape)
 
@@ -176,6 +172,5 @@ def _never_falling(bids: Floats, values: Floats) -> Floats:
     ordered, start = np.take_along_axis(values, order, axis=1), values[:, :1]
     rising = np.maximum.accumulate(np.where(is_above, ordered, start), axis=1)
     falling = np.minimum.accumulate(np.where(is_above, start, ordered)[:, ::-1], axis=1)[:, ::-1]
-    return np.take_along_axis(
-        np.where(is_above, rising, falling), np.argsort(order, axis=1), axis=1
-    )
+    flattened = np.where(is_above, rising, falling)
+    return np.take_along_axis(flattened, np.argsort(order, axis=1), axis=1)

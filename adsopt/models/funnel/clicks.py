@@ -19,6 +19,7 @@ from adsopt.models.funnel.scales import Scales
 from adsopt.models.hierarchy.stage import OWN, Stage, Term, stack, widths
 
 USUAL_CLICK_RATE = 0.04
+DEAREST = 5  # times the usual price: a cell that cost more counts as that much
 
 CLICK_RATE_TERMS = (
     *level_terms(hotel=0.35, country=0.15, device=0.2, own=0.12),
@@ -63,7 +64,7 @@ def price_stage(portfolio: Portfolio, scales: Scales, blocks: dict[str, Floats])
     never_known = np.isnan(traffic.bid).all(axis=1, keepdims=True)
     bid = np.where(never_known, scales.present_bid[:, None], traffic.bid)
     usual = np.nan_to_num(scales.price_per_bid[:, None] * bid)
-    cost = np.minimum(traffic.cost, 5 * usual * traffic.clicks)
+    cost = np.minimum(traffic.cost, DEAREST * usual * traffic.clicks)
     features = stack(blocks, usual.shape)
     evidence = amount_evidence(cost, traffic.clicks, usual, features, portfolio.subs.campaign)
     return Stage(PRICE_TERMS, {"scatter": 0.3}, widths(blocks), evidence)

@@ -27,9 +27,8 @@ def demand_stage(portfolio: Portfolio, cell_share: Floats, present_share: Floats
     traffic, calendar = portfolio.traffic, portfolio.calendar
     days = live_days(portfolio)
     is_sighted = ~np.isnan(traffic.eligible_impressions)
-    counts = by_period(
-        portfolio, np.where(is_sighted, traffic.eligible_impressions, traffic.impressions)
-    )
+    reported = np.where(is_sighted, traffic.eligible_impressions, traffic.impressions)
+    counts = by_period(portfolio, reported)
     seen = by_period(portfolio, cell_days(portfolio) * np.where(is_sighted, 1, cell_share))
     # A period without rows had no eligible impressions or, if those go unreported, no impressions.
     reports_eligible = portfolio.total(is_sighted.sum(axis=1))[portfolio.subs.campaign] > 0

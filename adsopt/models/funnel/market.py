@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from adsopt.domain.columns import Flags, ratio
+from adsopt.domain.columns import Flags, Floats, ratio
 from adsopt.domain.portfolio import Portfolio
 from adsopt.models.funnel.clicks import USUAL_CLICK_RATE
 from adsopt.models.funnel.scales import Scales, UsualScales, usual_scales
@@ -22,6 +22,7 @@ from adsopt.models.hierarchy.stage import Stage, StagePrior
 
 AUCTION_HOTELS = 60  # auctions are so rich in data that these few teach all there is to learn
 ABSURD = 15  # times the median campaign's rate, or that much less
+USUAL_EVENTS = 3  # at the usual rate are added to each campaign's, so no thin one seems absurd
 FIRST_ROUNDS, FURTHER_ROUNDS = 5, 2
 
 
@@ -64,15 +65,20 @@ def learn_market(portfolio: Portfolio) -> MarketPrior:
 def _may_teach(portfolio: Portfolio) -> Flags:
     """A campaign whose rates are absurd beside the others' has bad rows, and teaches nothing."""
     traffic, bookings = portfolio.traffic, portfolio.bookings
-    impressions, clicks, all_clicks, cost, count, worth = (
-        portfolio.total(table.sum(axis=1))
-        for table in (traffic.impressions, traffic.clicks, *vars(bookings).values())
-    )
+
+    def total(table: Floats) -> Floats:
+        return portfolio.total(table.sum(axis=1))
+
+    def rate(events: Floats, tries: Floats, usual: float) -> Floats:
+        return (total(events) + USUAL_EVENTS) / (total(tries) + USUAL_EVENTS / usual)
+
+    clicks, cost = total(bookings.clicks), total(bookings.cost)
+    count, worth = total(bookings.conversions), total(bookings.conversion_value)
     rates = pd.DataFrame(
         {
-            "click rate": (clicks + 3) / (impressions + 3 / USUAL_CLICK_RATE),
-            "booking rate": (count + 3) / (all_clicks + 3 / USUAL_BOOKING_RATE),
-            "worth in clicks": ratio(worth * all_clicks, count * cost, np.nan),
+            "click rate": rate(traffic.clicks, traffic.impressions, USUAL_CLICK_RATE),
+            "booking rate": rate(bookings.conversions, bookings.clicks, USUAL_BOOKING_RATE),
+            "worth in clicks": ratio(worth * clicks, count * cost, np.nan),
         }
     )
     usual = rates.median()

@@ -46,9 +46,8 @@ def count_evidence(
     def linearise(weights: Floats | None) -> Evidence:
         fit = _fit(features, weights, own_rate)
         mean = expected * np.exp(fit)
-        return Evidence(
-            features, fit + ratio(counts, mean, 1) - 1, ratio(ONE, mean, np.inf), scatter
-        )
+        response = fit + ratio(counts, mean, 1) - 1
+        return Evidence(features, response, ratio(ONE, mean, np.inf), scatter)
 
     return linearise
 

@@ -38,11 +38,13 @@ class Scales:
             np.where(campaigns.bid_unit == "money", 1, np.nan),
         )
         click_cost = _first_known(click_cost, price_per_bid * bid)
-        usual_bid = bid[subs.campaign]
-        anchor = _first_known(subs.anchor_bid, usual_bid)
-        present = _first_known(subs.current_bid, anchor)
+        anchor = _first_known(subs.anchor_bid, bid[subs.campaign])
         return cls(
-            usual_bid, anchor, present, price_per_bid[subs.campaign], click_cost[subs.campaign]
+            usual_bid=bid[subs.campaign],
+            anchor=anchor,
+            present_bid=_first_known(subs.current_bid, anchor),
+            price_per_bid=price_per_bid[subs.campaign],
+            click_cost=click_cost[subs.campaign],
         )
 
 

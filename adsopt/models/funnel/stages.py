@@ -43,13 +43,11 @@ class Funnel:
         """Each day's win share is read off a line through the periods' and the present one."""
         portfolio, calendar = self.portfolio, self.portfolio.calendar
         won = portfolio.traffic.impressions
-        past = ratio(
-            *(portfolio.total(by_period(portfolio, n)) for n in (won, won / self.cell_share))
-        )
+        eligible = won / self.cell_share
+        past = ratio(*(portfolio.total(by_period(portfolio, each)) for each in (won, eligible)))
         demand = self.level("demand") * portfolio.subs.is_spending
-        now = ratio(portfolio.total(demand * self.present_share), portfolio.total(demand), 1)[
-            :, None
-        ]
+        winnable = portfolio.total(demand * self.present_share)
+        now = ratio(winnable, portfolio.total(demand), 1)[:, None]
         edges = calendar.window_edges
         ages = np.r_[1 - calendar.delay_days, (edges[:-1] + edges[1:] - 1) / 2]
         line = np.array([np.interp(np.arange(edges[-1]), ages, row) for row in np.eye(len(ages))])

@@ -7,13 +7,21 @@ from typing import Self
 import numpy as np
 from pydantic import BaseModel
 
+from adsopt.domain.calendar import FORTNIGHT_PERIODS
 from adsopt.domain.columns import Flags, Floats, ratio
 from adsopt.domain.portfolio import Portfolio
 
 DAILY_DRIFTS = (0.01, 0.015, 0.022, 0.033, 0.05, 0.075, 0.11)
 DAILY_NOISES = (0.03, 0.05, 0.07, 0.1, 0.14, 0.2, 0.3)
-GUESS_WEIGHT = 10 / 0.05**4  # as much as ten weekdays measured exactly
+# First guesses, as sds on a log scale.
+MARKET_WEEK_SD = 0.15  # of the market's weekday about a flat week
+WEEK_SD = 0.05  # of a campaign's weekday about the market's
+DRIFT_SD = 0.05  # of the level, from day to day
+NOISE_SD = 0.15  # of a day about the level, besides counting noise
+LEAST_WEEK_SD = 0.02
+GUESS_WEIGHT = 10 / WEEK_SD**4  # as much as ten weekdays measured exactly
 STEADY_DAYS = 14  # the two newest periods
+WILD = 5**2  # no day counts as a surprise of more variances than this
 FEWEST_A_DAY = 3  # under this, the log of a day's count is too rough a measure
 
 
@@ -21,9 +29,9 @@ class RhythmPrior(BaseModel, frozen=True):
     """On a log scale."""
 
     week: list[float] = [0.0] * 7  # the market's weekdays, from Monday
-    week_variance: float = 0.05**2  # of a campaign's weekday about the market's
-    drift_variance: float = 0.05**2  # of the level, from day to day
-    noise_variance: float = 0.15**2  # of a day about the level, besides counting noise
+    week_variance: float = WEEK_SD**2
+    drift_variance: float = DRIFT_SD**2
+    noise_variance: float = NOISE_SD**2
 
 
 @dataclass(frozen=True)
@@ -67,25 +75,39 @@ class Tonight:
 
 
 def learn_rhythm(series: Series) -> RhythmPrior:
-    excess, precision = series.weekdays(0.15**2)
-    weight = ratio(precision, 1 + precision * 0.05**2)
-    week = (weight * excess).sum(axis=0) / (weight.sum(axis=0) + 0.15**-2)
+    week = _market_week(series)
+    drift, noise = _likeliest_variances(series, week)
+    return RhythmPrior(
+        week=list(week),
+        week_variance=_week_variance(series, week, noise),
+        drift_variance=drift,
+        noise_variance=noise,
+    )
+
+
+def _market_week(series: Series) -> Floats:
+    excess, precision = series.weekdays(NOISE_SD**2)
+    weight = ratio(precision, 1 + precision * WEEK_SD**2)
+    return np.asarray((weight * excess).sum(axis=0) / (weight.sum(axis=0) + MARKET_WEEK_SD**-2))
+
+
+def _likeliest_variances(series: Series, week: Floats) -> tuple[float, float]:
+    """Of the level's drift and of a day's noise, among all pairs on a grid."""
     drifts, noises = np.array(list(product(DAILY_DRIFTS, DAILY_NOISES))).T[:, :, None] ** 2
     adjusted = series.log_demand - series.weekday @ week
     *_, evidence = _filter(adjusted, series.variance, drifts, noises)
     # Without evidence, a lively market is the safer guess.
-    best = np.argmax(evidence.sum(axis=1) - np.log(drifts[:, 0] / 0.05**2) ** 2 / 4)
-    excess, precision = series.weekdays(noises[best, 0])
-    weight = ratio(precision, 1 + precision * 0.05**2) ** 2
+    best = np.argmax(evidence.sum(axis=1) - np.log(drifts[:, 0] / DRIFT_SD**2) ** 2 / 4)
+    return drifts[best, 0], noises[best, 0]
+
+
+def _week_variance(series: Series, week: Floats, noise_variance: float) -> float:
+    """How far campaigns' weekdays lie from the market's, beyond what noise explains."""
+    excess, precision = series.weekdays(noise_variance)
+    weight = ratio(precision, 1 + precision * WEEK_SD**2) ** 2
     spread = (weight * ((excess - week) ** 2 - ratio(np.ones(1), precision))).sum()
-    return RhythmPrior(
-        week=list(week),
-        week_variance=max(
-            0.02**2, (spread + GUESS_WEIGHT * 0.05**2) / (weight.sum() + GUESS_WEIGHT)
-        ),
-        drift_variance=drifts[best, 0],
-        noise_variance=noises[best, 0],
-    )
+    variance = (spread + GUESS_WEIGHT * WEEK_SD**2) / (weight.sum() + GUESS_WEIGHT)
+    return max(LEAST_WEEK_SD**2, float(variance))
 
 
 def forecast_tonight(portfolio: Portfolio, series: Series, prior: RhythmPrior) -> Tonight:
@@ -98,7 +120,7 @@ def forecast_tonight(portfolio: Portfolio, series: Series, prior: RhythmPrior) -
     (level,), (variance,), _ = _filter(adjusted, series.variance, drift, noise)
 
     # A country opened or closed lately moves the campaign's total, and says nothing of demand.
-    was_seen = ((traffic.days > 0) & (traffic.period < 2)).any(axis=1)
+    was_seen = ((traffic.days > 0) & (traffic.period < FORTNIGHT_PERIODS)).any(axis=1)
     has_changed = portfolio.total(was_seen & (subs.live_days < STEADY_DAYS)) > 0
     can_tell = ~has_changed & (series.variance[:, :7] < 1 / FEWEST_A_DAY).any(axis=1)
     weekday = calendar.as_of.weekday()
@@ -117,7 +139,7 @@ def _filter(
     level, variance, evidence = np.zeros(shape), np.full(shape, 1e4), np.zeros(shape)
     for seen, own_noise in zip(log_demand.T[::-1], counting.T[::-1], strict=True):
         spread = variance + noise + own_noise
-        surprise = np.minimum((seen - level) ** 2 / spread, 25) + np.log(spread)
+        surprise = np.minimum((seen - level) ** 2 / spread, WILD) + np.log(spread)
         evidence -= np.where(np.isfinite(own_noise), surprise, 0) / 2
         level += variance / spread * (seen - level)
         variance += drift - variance**2 / spread

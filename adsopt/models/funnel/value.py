@@ -91,7 +91,8 @@ def _credible_bookings(portfolio: Portfolio, hotel: Ints, usual: Floats) -> tupl
     valued, hotels = np.where(each > 0, each, np.nan), hotel.max() + 1
     typical = group_medians(hotel, np.c_[valued, vote, vote], hotels)[hotel, None]
     never_valued = (np.bincount(hotel, worth.sum(axis=1)) == 0)[hotel, None]
-    is_credible = (each <= typical * (3 + 7 / np.maximum(count, 1))) & ((each > 0) | never_valued)
+    most = typical * (3 + 7 / np.maximum(count, 1))  # ten times for one booking, three for many
+    is_credible = (each <= most) & ((each > 0) | never_valued)
     count, worth = count * is_credible, worth * is_credible
     imagined = np.where(stated > 0, STATED_AVERAGE_BOOKINGS / np.bincount(hotel)[hotel, None], 0)
     count[:, -1:] += imagined

@@ -80,8 +80,11 @@ class WinShare:
         return np.asarray(np.log((won + 2) / (tried - won + 2)) - offset * tried / (tried + 4))
 
     def _blocks(self, bids: Floats) -> dict[str, Floats]:
-        """People bid more where clicks are dear, so `standing`, their choice, is kept apart from
-        `slope`, the answer to a change."""
+        """The features of the logit.
+
+        People bid more where clicks are dear, so `standing`, their choice, is kept apart from
+        `slope`, the answer to a change.
+        """
         scales, no_drift = self.scales, np.zeros(self.drift.shape[-1])
         anchor = scales.anchor[:, None]
         return {
@@ -105,9 +108,8 @@ class WinShare:
 
     def _steps(self, bids: Floats) -> Floats:
         distance = np.log(bids / self.scales.present_bid[:, None])[..., None]
-        return np.asarray(
-            np.clip(distance, STRETCHES[:-1], STRETCHES[1:]) / np.sqrt(np.diff(STRETCHES))
-        )
+        within = np.clip(distance, STRETCHES[:-1], STRETCHES[1:])
+        return np.asarray(within / np.sqrt(np.diff(STRETCHES)))
 
     def _linearise(self, weights: Floats | None) -> Evidence:
         """Log impressions = log share + log eligible, the last being estimated in blind cells."""
@@ -123,20 +125,20 @@ class WinShare:
         eligible = np.where(blind, self.days * self._rough_demand[:, None] * season, self.eligible)
         expected = eligible * share * self.has_bid
         surplus = np.minimum(ratio(self.impressions, expected, 1) - 1, 2 + ratio(ONE * 3, expected))
+        binomial = 1.02 - share  # a little over 1 - share, so that a full share is not certain
         return Evidence(
-            features,
-            predict(features, weights) + surplus,
-            ratio(np.where(blind, 1, 1.02 - share), expected, np.inf),
-            {"scatter": ratio(ONE, self.days), "demand scatter": ratio(blind, self.days)},
+            features=features,
+            response=predict(features, weights) + surplus,
+            sampling_variance=ratio(np.where(blind, 1, binomial), expected, np.inf),
+            scatter={"scatter": ratio(ONE, self.days), "demand scatter": ratio(blind, self.days)},
         )
 
     @cached_property
     def _rough_demand(self) -> Floats:
         share, _ = self.rough_shares()
         seen = self.is_blind & (self.days > 0)
-        return ratio(
-            (self.impressions * seen).sum(axis=1) + 0.5, (self.days * share * seen).sum(axis=1)
-        )
+        won = (self.impressions * seen).sum(axis=1)
+        return ratio(won + 0.5, (self.days * share * seen).sum(axis=1))
 
 
 def _logistic(logit: Floats) -> Floats:

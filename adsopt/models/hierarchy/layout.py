@@ -1,4 +1,4 @@
-"""Number every deviation that sub-campaigns share, so that each hotel's form one block."""
+"""Number every deviation that sub-campaigns share, so that those of a hotel form one block."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -51,9 +51,9 @@ class Layout:
 
     def __init__(self, stage: Stage, groups: Groups) -> None:
         self.groups = groups
-        self.own_terms = [t for t in stage.terms if t.level == OWN for _ in stage.columns(t.block)]
-        own = [c for t in stage.terms if t.level == OWN for c in stage.columns(t.block)]
-        self.own_features = np.array(own, int)
+        own = [(t, c) for t in stage.terms if t.level == OWN for c in stage.columns(t.block)]
+        self.own_terms = [term for term, _ in own]
+        self.own_features = np.array([column for _, column in own], int)
         self.terms = [t for t in stage.terms if t.level != OWN and stage.widths[t.block]]
         slots = [(n, c) for n, term in enumerate(self.terms) for c in stage.columns(term.block)]
         slot_term, self.slot_feature = np.array(slots).T

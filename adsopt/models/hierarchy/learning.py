@@ -14,6 +14,8 @@ from adsopt.models.hierarchy.stage import Evidence, Stage, StagePrior, predict
 
 GUESS_WEIGHT = 1.5  # a first guess of a variance counts as this many well-measured deviations
 WILD = 5**2  # no one deviation counts for more variances than this, so none can set a variance
+JUMPED_EFFECT = 4**2  # in variances: a market effect beyond this has jumped, and teaches none
+JUMPED_PRIOR = 10  # nor does a shared effect whose prior a jump widened by this many variances
 
 # A variance's name, the squared deviations found, and how many the evidence could measure.
 Tally = tuple[str, float, float]
@@ -69,16 +71,15 @@ def _tally_market(
     layout: Layout, market: Floats, doubt: Floats, variances: Mapping[str, float]
 ) -> Iterator[Tally]:
     for (term, name), mean, variance in zip(layout.market_terms, market, doubt, strict=True):
-        if term.is_learned and not (term.jump and mean**2 > 16 * variances[name]):
+        if term.is_learned and not (term.jump and mean**2 > JUMPED_EFFECT * variances[name]):
             yield name, mean**2, max(0, 1 - variance / variances[name])
 
 
 def _tally_shared(posterior: Posterior, usual: Floats, jumps: Floats) -> Iterator[Tally]:
     layout = posterior.layout
-    ordinary = jumps < 10 * usual
-    squares = np.bincount(
-        layout.term, ordinary * usual * np.minimum(usual * posterior.slope**2, WILD)
-    )
+    ordinary = jumps < JUMPED_PRIOR * usual
+    surprise = np.minimum(usual * posterior.slope**2, WILD)
+    squares = np.bincount(layout.term, ordinary * usual * surprise)
     measured = np.bincount(layout.term, ordinary * usual * posterior.curvature)
     for number, term in enumerate(layout.terms):
         if term.is_learned:

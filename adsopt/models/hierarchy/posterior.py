@@ -39,11 +39,11 @@ class Summary:
         information -= own_rows.mT @ gain
         score -= own_rows.mT @ fit
         return cls(
-            _scattered(layout.pairs, information[:, slots[:, None], slots]),
-            _scattered(layout.effects, score[:, slots, 0]),
-            fit[:, :, 0],
-            gain,
-            np.asarray(covariance),
+            information=_scattered(layout.pairs, information[:, slots[:, None], slots]),
+            score=_scattered(layout.effects, score[:, slots, 0]),
+            own_fit=fit[:, :, 0],
+            own_gain=gain,
+            own_covariance=np.asarray(covariance),
         )
 
 
@@ -77,9 +77,8 @@ class Posterior:
 
     @cached_property
     def effects(self) -> Floats:
-        return np.asarray(
-            self.covariance @ (self.summary.score + self.prior_mean / self.prior_variance)
-        )
+        pull = self.summary.score + self.prior_mean / self.prior_variance
+        return np.asarray(self.covariance @ pull)
 
     @cached_property
     def own_deviations(self) -> Floats:
@@ -170,7 +169,8 @@ def jump_variances(posterior: Posterior) -> Floats:
     jumps = [(t.jump.chance, t.jump.sd**2) if t.jump else (0.0, 0.0) for t in layout.terms]
     chance, size = np.array(jumps)[layout.term].T
     gain = 1 + size * curvature
-    odds = chance * np.exp(np.minimum((slope**2 * size / gain - np.log(gain)) / 2, 600))
+    log_bayes_factor = (slope**2 * size / gain - np.log(gain)) / 2
+    odds = chance * np.exp(np.minimum(log_bayes_factor, 600))  # more could overflow
     odds *= gain > LEAST_GAIN
     rivals = group_codes(layout.term, layout.member)  # one jump is enough to explain one shock
     total = np.bincount(rivals, odds)[rivals]

@@ -68,7 +68,8 @@ class Stage:
     rounds: int = 2  # of Newton's method
 
     def columns(self, block: str) -> Ints:
-        start = sum(list(self.widths.values())[: list(self.widths).index(block)])
+        earlier = list(self.widths)[: list(self.widths).index(block)]
+        start = sum(self.widths[name] for name in earlier)
         return np.arange(start, start + self.widths[block])
 
     def first_guess(self) -> StagePrior:
