@@ -13,6 +13,8 @@ import click
 
 Command = Callable[..., None]
 
+PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+
 
 def choice(literal: Any) -> "click.Choice[str]":
     return click.Choice(get_args(literal), case_sensitive=False)
@@ -102,6 +104,25 @@ format_option = click.option(
     default="table",
     help="table is a summary; csv and json give every row.",
 )
+
+
+def _as_plot(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
+    """Checked now, rather than after minutes of work."""
+    if path and path.suffix.lower() not in PLOT_SUFFIXES:
+        raise click.BadParameter(f"its name must end in one of {', '.join(PLOT_SUFFIXES)}.")
+    if path and not path.parent.is_dir():
+        raise click.BadParameter(f"there is no folder {path.parent}.")
+    return path
+
+
+def plot_option(drawn: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--plot",
+        type=click.Path(dir_okay=False, writable=True, path_type=Path),
+        callback=_as_plot,
+        metavar="FILE",
+        help=f"Draw {drawn} into a .png, .svg or .pdf file.",
+    )
 
 
 def with_request(command: Command) -> Command:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from adsopt.bidding.pooled.decision import Decision
+from adsopt.bidding.pooled.menu import Menu
 from adsopt.bidding.room import Room
 from adsopt.domain.columns import Columns, Floats
 from adsopt.knapsack.hull import Frontier
@@ -95,15 +96,7 @@ def reaches(decision: Decision, room: Room) -> pd.DataFrame:
     portfolio, subs = menu.beliefs.portfolio, menu.beliefs.portfolio.subs
     tonight = np.s_[:, : menu.options]
     near = Frontier(menu.curves.revenue[tonight], menu.curves.cost[tonight], subs.campaign)
-
-    rest = room.rest[:, None]
-    allowed = np.clip(rest * FAR_BIDS, subs.min_bid[:, None], subs.max_bid[:, None])
-    bids = np.c_[np.where(room.is_free[:, None], allowed, rest), menu.bids[tonight]]
-    curves = menu.beliefs.curves(np.sort(bids, axis=1))
-    revenue, cost = (
-        np.nan_to_num(table) * subs.is_spending[:, None] for table in (curves.revenue, curves.cost)
-    )
-    far = Frontier(revenue, cost, subs.campaign)
+    far = _stepless_frontier(menu, room)
 
     def best(frontier: Frontier, min_roi: Floats, budget: Floats) -> Floats:
         picks = np.arange(len(subs)), frontier.most_revenue(min_roi, budget)[0]
@@ -124,3 +117,13 @@ def reaches(decision: Decision, room: Room) -> pd.DataFrame:
             "stepless_revenue": stepless[1],
         }
     )
+
+
+def _stepless_frontier(menu: Menu, room: Room) -> Frontier:
+    """Tonight's options, and bids far beyond them that keep the limits."""
+    subs, rest = menu.beliefs.portfolio.subs, room.rest[:, None]
+    allowed = np.clip(rest * FAR_BIDS, subs.min_bid[:, None], subs.max_bid[:, None])
+    bids = np.c_[np.where(room.is_free[:, None], allowed, rest), menu.bids[:, : menu.options]]
+    curves, spends = menu.beliefs.curves(np.sort(bids, axis=1)), subs.is_spending[:, None]
+    revenue, cost = np.nan_to_num(curves.revenue) * spends, np.nan_to_num(curves.cost) * spends
+    return Frontier(revenue, cost, subs.campaign)

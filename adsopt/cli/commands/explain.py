@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from adsopt.cli.options import as_of_option, format_option, with_database
+from adsopt.cli.options import as_of_option, format_option, plot_option, with_database
 from adsopt.domain.names import DEVICES, SUBCAMPAIGN
 
 if TYPE_CHECKING:
     from adsopt.store.database import Database
 
-PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 WHAT_IFS = ("min_roi", "daily_budget")
 
 
@@ -37,12 +36,6 @@ def _as_country(_context: click.Context, _option: click.Parameter, given: str | 
         raise click.BadParameter(f"{given!r} {error}.") from None
 
 
-def _as_plot(_context: click.Context, _option: click.Parameter, given: Path | None) -> object:
-    if given and given.suffix.lower() not in PLOT_SUFFIXES:
-        raise click.BadParameter(f"the name must end in one of {', '.join(PLOT_SUFFIXES)}.")
-    return given
-
-
 @click.command("explain")
 @click.argument("hotel")
 @click.option("--metasearch", metavar="NAME", callback=_as_metasearch, help="Only this campaign.")
@@ -66,13 +59,7 @@ def _as_plot(_context: click.Context, _option: click.Parameter, given: Path | No
     callback=_as_limit,
     help="What if this were each campaign's daily budget?",
 )
-@click.option(
-    "--plot",
-    type=click.Path(dir_okay=False, path_type=Path),
-    metavar="FILE",
-    callback=_as_plot,
-    help="Draw the curves into a .png, .svg or .pdf file.",
-)
+@plot_option("the curves")
 @as_of_option
 @format_option
 @with_database

@@ -3,21 +3,11 @@ from typing import Any
 
 import click
 
-from adsopt.cli.options import choice, config_option, format_option
+from adsopt.cli.options import choice, config_option, format_option, plot_option
 from adsopt.domain.names import Strategy
 from adsopt.simulation.recipe import Auction, Recipe, Scenario, TrafficLevel
 
-PLOT_FORMATS = (".png", ".svg", ".pdf")
 PRIOR_STRATEGIES: tuple[Strategy, ...] = ("gcb-safe", "pooled")
-
-
-def _plot_file(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
-    """Checked now, rather than after minutes of simulating."""
-    if path and path.suffix.lower() not in PLOT_FORMATS:
-        raise click.BadParameter(f"its name must end in one of {', '.join(PLOT_FORMATS)}.")
-    if path and not path.parent.is_dir():
-        raise click.BadParameter(f"there is no folder {path.parent}.")
-    return path
 
 
 @click.command("simulate", context_settings={"show_default": True})
@@ -44,13 +34,7 @@ def _plot_file(_context: click.Context, _option: click.Parameter, path: Path | N
     help="Open a country in every campaign on this night, and compare its priors: zero, combine "
     "and pooled. Default strategies: gcb-safe and pooled.",
 )
-@click.option(
-    "--plot",
-    type=click.Path(dir_okay=False, writable=True, path_type=Path),
-    callback=_plot_file,
-    metavar="FILE",
-    help="Draw regret and breaches by night, as PNG, SVG or PDF.",
-)
+@plot_option("regret and breaches by night")
 @format_option
 @config_option
 def command(

@@ -7,7 +7,7 @@ import numpy as np
 from adsopt.bidding.holds import Holds, days_text, find_holds
 from adsopt.bidding.pacing import pace
 from adsopt.bidding.sheet import BidSheet, held_sheet
-from adsopt.domain.columns import Flags, ratio
+from adsopt.domain.columns import ratio
 from adsopt.domain.flaws import Flaw
 from adsopt.domain.money import amount, counted
 from adsopt.domain.names import CAMPAIGN, OTHER_DEVICE
@@ -26,6 +26,18 @@ CLEANING_FIXES = (
     "Check that clicks and cost come from the same report.",
     "Check that the cost is loaded with the clicks.",
     "Record the real bid for those days in bids or bid_device.",
+)
+UNLISTED = (
+    "Traffic comes from {}, never listed as open, so it gets no advice. Add the rows to "
+    "metasearches_countries."
+)
+MISSING_BIDS = (
+    "Some days in {} have no known bid, or an absurd one, and so teach no curve. Add the "
+    "earlier rows to bids, or load bid_device in the same unit."
+)
+OUTSIDE_LIMITS = (
+    "Bids in {} lie outside their limits, and will go straight to the nearest. If that is "
+    "not meant, correct min_bid and max_bid."
 )
 
 Found = Iterator[tuple[int, Level, str, str]]  # the campaign's row, the level, topic and message
@@ -51,9 +63,8 @@ def _tonights_troubles(portfolio: Portfolio) -> Iterator[Finding]:
     sheet = BidSheet.joined(list(plan_campaigns(portfolio, stand_still)))
     held = set(find_holds(portfolio).reason)
     for hotel, metasearch, message in sheet.faults.to_numpy():
-        yield Finding(
-            "fault", "held" if message in held else "left out", hotel, metasearch, message
-        )
+        topic = "held" if message in held else "left out"
+        yield Finding("fault", topic, hotel, metasearch, message)
     for hotel, metasearch, status, why in sheet.plans[[*CAMPAIGN, "status", "reason"]].to_numpy():
         if status == "idle":
             yield Finding("note", "idle", hotel, metasearch, why)
@@ -102,40 +113,19 @@ def _budgets(portfolio: Portfolio) -> Found:
 
 
 def _subcampaigns(portfolio: Portfolio) -> Found:
-    subs, traffic = portfolio.subs, portfolio.traffic
+    subs, traffic, bid = portfolio.subs, portfolio.traffic, portfolio.subs.current_bid
     takes_bid = (subs.device != OTHER_DEVICE) & (subs.user_country != UNKNOWN_COUNTRY)
-    is_unlisted = subs.is_spending & ~subs.is_open & takes_bid
-    is_bid_unknown = (np.isnan(traffic.bid) & (traffic.clicks > 0)).any(axis=1)
-    checks: list[tuple[Flags, Level, str, str]] = [
-        (
-            is_unlisted & traffic.days.any(axis=1),
-            "warning",
-            "unlisted countries",
-            "Traffic comes from {}, never listed as open, so it gets no advice. Add the rows to "
-            "metasearches_countries.",
-        ),
-        (
-            subs.is_open & is_bid_unknown & ~np.isnan(subs.current_bid),
-            "warning",
-            "missing bids",
-            "Some days in {} have no known bid, or an absurd one, and so teach no curve. Add the "
-            "earlier rows to bids, or load bid_device in the same unit.",
-        ),
-        (
-            subs.is_open
-            & ((subs.min_bid > subs.current_bid) | (subs.current_bid > subs.max_bid))
-            & (subs.current_bid > 0)
-            & (subs.min_bid <= subs.max_bid),
-            "warning",
-            "limits",
-            "Bids in {} lie outside their limits, and will go straight to the nearest. If that is "
-            "not meant, correct min_bid and max_bid.",
-        ),
-    ]
-    for is_found, level, topic, message in checks:
+    is_unlisted = subs.is_spending & ~subs.is_open & takes_bid & traffic.days.any(axis=1)
+    lacks_past_bids = (np.isnan(traffic.bid) & (traffic.clicks > 0)).any(axis=1) & ~np.isnan(bid)
+    is_outside = ((bid < subs.min_bid) | (bid > subs.max_bid)) & (subs.min_bid <= subs.max_bid)
+    for is_found, topic, message in (
+        (is_unlisted, "unlisted countries", UNLISTED),
+        (subs.is_open & lacks_past_bids, "missing bids", MISSING_BIDS),
+        (subs.is_open & (bid > 0) & is_outside, "limits", OUTSIDE_LIMITS),
+    ):
         for row in np.unique(subs.campaign[is_found]):
             countries = some(subs.user_country[is_found & (subs.campaign == row)])
-            yield int(row), level, topic, message.format(countries)
+            yield int(row), "warning", topic, message.format(countries)
 
 
 def _enormous_bookings(portfolio: Portfolio) -> Found:
