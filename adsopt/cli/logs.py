@@ -87,11 +87,8 @@ def _log_lines() -> "Progress":
 
     def report(step: str, done: int, total: int) -> None:
         now = time.monotonic()
-        if (
-            step not in last_logged
-            or done == total
-            or now - last_logged[step] > SECONDS_BETWEEN_LINES
-        ):
+        is_due = step not in last_logged or now - last_logged[step] > SECONDS_BETWEEN_LINES
+        if is_due or done == total:
             last_logged[step] = now
             log.info("%s: %s of %s", step, f"{done:,}", f"{total:,}")
 

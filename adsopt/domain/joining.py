@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from adsopt.domain.columns import Columns
-from adsopt.domain.portfolio import Portfolio, Traffic
+from adsopt.domain.portfolio import UNOBSERVED, Portfolio, Traffic
 
 C = TypeVar("C", bound=Columns)
 
@@ -39,6 +39,5 @@ def _stacked(tables: Sequence[C]) -> C:
 
 def _widened(traffic: Traffic, cells: int) -> Traffic:
     more = ((0, 0), (0, cells - traffic.days.shape[1]))
-    unused = {"bid": np.nan, "eligible_impressions": np.nan}
     columns = vars(traffic).items()
-    return Traffic(*(np.pad(v, more, constant_values=unused.get(name, 0)) for name, v in columns))
+    return Traffic(*(np.pad(v, more, constant_values=UNOBSERVED.get(n, 0)) for n, v in columns))

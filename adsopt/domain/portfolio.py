@@ -18,6 +18,7 @@ CLEANING_RULES = (
     "clicks without cost",
     "traffic at a bid of 0",
 )
+UNOBSERVED = {"bid": np.nan, "eligible_impressions": np.nan}  # in an empty cell; all else is 0
 
 
 @dataclass(frozen=True)

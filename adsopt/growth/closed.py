@@ -1,17 +1,17 @@
 """Give closed countries rows without traffic, for which the pooled model then predicts."""
 
+from collections.abc import Callable
 from dataclasses import fields, replace
 from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
-from adsopt.domain.columns import Columns, Flags
+from adsopt.domain.columns import Columns, Flags, Floats
 from adsopt.domain.names import CAMPAIGN, COUNTRY, DEVICES, SUBCAMPAIGN
-from adsopt.domain.portfolio import Portfolio, SubCampaigns
+from adsopt.domain.portfolio import UNOBSERVED, Portfolio, SubCampaigns
 
 C = TypeVar("C", bound=Columns)
-UNOBSERVED = {"bid": np.nan, "eligible_impressions": np.nan}  # all other figures are 0
 
 
 def closed_among(portfolio: Portfolio, countries: pd.DataFrame) -> pd.DataFrame:
@@ -27,9 +27,8 @@ def with_countries(
     A country that once ran keeps its history. `bid_limits` is indexed by sub-campaign.
     """
     wanted = countries[COUNTRY].merge(pd.DataFrame({"device": DEVICES}), how="cross")
-    added = _never_run(
-        portfolio, wanted[~is_among(wanted, portfolio.keys(), SUBCAMPAIGN)], bid_limits
-    )
+    unseen = wanted[~is_among(wanted, portfolio.keys(), SUBCAMPAIGN)]
+    added = _never_run(portfolio, unseen, bid_limits)
     subs = pd.concat([portfolio.subs.frame(), added], ignore_index=True)
     order = subs.sort_values(["campaign", "user_country", "device"]).index.to_numpy()
     extended = replace(
@@ -77,18 +76,15 @@ def _never_run(portfolio: Portfolio, keys: pd.DataFrame, bid_limits: pd.DataFram
 
 
 def _padded(table: C, rows: int) -> C:
-    return type(table)(
-        *(
-            np.pad(values, ((0, rows), (0, 0)), constant_values=UNOBSERVED.get(name, 0))
-            for name, values in vars(table).items()
-        )
-    )
+    more = ((0, rows), (0, 0))
+    return _each_column(table, lambda values, empty: np.pad(values, more, constant_values=empty))
 
 
 def _emptied(table: C, rows: Flags) -> C:
-    return type(table)(
-        *(
-            np.where(rows[:, None], UNOBSERVED.get(name, 0), values)
-            for name, values in vars(table).items()
-        )
-    )
+    return _each_column(table, lambda values, empty: np.where(rows[:, None], empty, values))
+
+
+def _each_column(table: C, change: Callable[[Floats, float], Floats]) -> C:
+    """`change` is given a column, and what its empty cells hold."""
+    columns = vars(table).items()
+    return type(table)(*(change(values, UNOBSERVED.get(name, 0)) for name, values in columns))

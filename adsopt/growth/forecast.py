@@ -58,17 +58,14 @@ def forecast(beliefs: Beliefs, is_closed: Flags) -> pd.DataFrame:
     revenue, cost = median.revenue * more_clicks * richer, median.cost * more_clicks * dearer
     outcomes = total(volume * (median.revenue * value - floor * median.cost * price))
     low, high = np.quantile(outcomes, [0.05, 0.95], axis=1)
-    rows = (
-        portfolio.keys()[COUNTRY]
-        .drop_duplicates()
-        .assign(
-            score=total(revenue - floor * cost)[:, 0],
-            score_low=low,
-            score_high=high,
-            expected_clicks=total(median.clicks * more_clicks)[:, 0],
-            expected_cost=total(cost)[:, 0],
-            expected_revenue=total(revenue)[:, 0],
-        )
+    countries = portfolio.keys()[COUNTRY].drop_duplicates()
+    rows = countries.assign(
+        score=total(revenue - floor * cost)[:, 0],
+        score_low=low,
+        score_high=high,
+        expected_clicks=total(median.clicks * more_clicks)[:, 0],
+        expected_cost=total(cost)[:, 0],
+        expected_revenue=total(revenue)[:, 0],
     )
     return rows[total(is_closed.astype(float)) > 0]
 

@@ -15,18 +15,18 @@ from adsopt.domain.portfolio import Portfolio
 from adsopt.growth.closed import closed_among, is_among, with_countries
 from adsopt.growth.curves import FIGURES, combined_prospects, curve_rows
 from adsopt.jobs.findings import Findings, find_in_batch, gaps
-from adsopt.jobs.request import Progress, Request, covered_hotels, no_progress
-from adsopt.jobs.running import run_job
+from adsopt.jobs.request import Progress, Request, no_progress
+from adsopt.jobs.running import run_job, vet
 from adsopt.jobs.survey import Batch, Survey
 from adsopt.models.funnel.beliefs import Beliefs
 from adsopt.models.funnel.scales import Scales
 from adsopt.settings import Settings
 from adsopt.store.campaigns import read_hotels
 from adsopt.store.database import Database
-from adsopt.store.openings import read_bid_limits
 from adsopt.store.results import replace_rows
 from adsopt.store.side_steps import latest_published
 from adsopt.store.snapshot import Snapshot
+from adsopt.store.subcampaigns import read_bid_limits
 
 TABLE = "coldstart_priors"
 COLUMNS = [*SUBCAMPAIGN, "bid", *FIGURES, "is_starting_bid", "method", "length_scale", "variance"]
@@ -94,18 +94,14 @@ def coldstart_init(
 ) -> ColdStart:
     settings = database.settings
     method = method or settings.coldstart.method
-    with database.reading() as snapshot:
-        covered_hotels(snapshot, request, settings)
-        why = why_unpublished(snapshot, request, settings, method)
+    why = vet(database, request, partial(why_unpublished, method=method))
 
     def decide(snapshot: Snapshot) -> ColdStart:
         survey = Survey(snapshot, settings, request, progress, pools=method == "pooled")
         found = survey.map(partial(start_batch, method, country), "Drawing curves")
         return ColdStart.of(survey, method, Findings.joined(found), why, country)
 
-    return run_job(
-        database, "coldstart-init", request.as_of, decide, publish=not why, hotels=request.hotels
-    )
+    return run_job(database, "coldstart-init", request, decide, publish=not why)
 
 
 def why_unpublished(

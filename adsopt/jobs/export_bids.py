@@ -40,10 +40,8 @@ def export_bids(database: Database, request: ExportRequest) -> Exported:
                 f"No bids are stored for {request.as_of}. Run adsopt suggest-bids{other}."
             )
         hotels = set(map(snapshot.hotel, request.hotels))
-    night = _only(night, "hotel_id", hotels)
-    night = _only(
-        night, "metasearch", {request.metasearch.lower()} if request.metasearch else set()
-    )
+    sites = {request.metasearch.lower()} if request.metasearch else set()
+    night = _only(_only(night, "hotel_id", hotels), "metasearch", sites)
     chosen = countries_to_set(night, only_changes=request.only_changes)
     is_known = chosen.device_multiplier.notna()
     rows = bid_rows(chosen[is_known], micros=request.micros)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import partial
 
 import pandas as pd
 
@@ -9,7 +10,7 @@ from adsopt.domain.names import Detector
 from adsopt.errors import AdsoptError
 from adsopt.jobs.reading_demand import DemandReader
 from adsopt.jobs.request import Progress, Request, covered_hotels, no_progress
-from adsopt.jobs.running import run_job
+from adsopt.jobs.running import run_job, vet
 from adsopt.settings import Settings, TrendSettings
 from adsopt.store.campaigns import read_hotels
 from adsopt.store.database import Database
@@ -72,15 +73,12 @@ def monitor_trends(
 ) -> Trends:
     settings = database.settings
 
-    def check() -> str:
-        with database.reading() as snapshot:
-            return why_unpublished(snapshot, request, settings, detector)
+    why = vet(database, request, partial(why_unpublished, detector=detector))
 
     def decide(snapshot: Snapshot) -> Trends:
         return find_trends(snapshot, request, settings, progress, detector=detector, afresh=True)
 
-    publish = not database.retried(check)
-    return run_job(database, "monitor-trends", request.as_of, decide, publish=publish)
+    return run_job(database, "monitor-trends", request, decide, publish=not why)
 
 
 def why_unpublished(

@@ -14,8 +14,8 @@ from adsopt.jobs.coldstart_init import ColdStart, start_batch
 from adsopt.jobs.findings import Findings
 from adsopt.jobs.monitor_trends import Trends, find_trends
 from adsopt.jobs.open_countries import Openings, opening_step
-from adsopt.jobs.request import Progress, Request, covered_hotels, no_progress
-from adsopt.jobs.running import run_job
+from adsopt.jobs.request import Progress, Request, no_progress
+from adsopt.jobs.running import run_job, vet
 from adsopt.jobs.suggest_bids import Night, plan_batch
 from adsopt.jobs.survey import Batch, Survey
 from adsopt.settings import Settings
@@ -86,9 +86,7 @@ class _BatchResult:
 
 def nightly(database: Database, request: Request, progress: Progress = no_progress) -> Nightly:
     settings = database.settings
-    with database.reading() as snapshot:
-        covered_hotels(snapshot, request, settings)
-        why = _why_unpublished(snapshot, request, settings)
+    why = vet(database, request, _why_unpublished)
 
     def decide(snapshot: Snapshot) -> Nightly:
         failures: Failures = {}
@@ -102,10 +100,7 @@ def nightly(database: Database, request: Request, progress: Progress = no_progre
         bids = Night.of(survey, settings.bidding.strategy, sheets, why[BIDS])
         return Nightly(trends, openings, cold_start, bids, failures)
 
-    publish = not all(why.values())
-    return run_job(
-        database, "nightly", request.as_of, decide, publish=publish, hotels=request.hotels
-    )
+    return run_job(database, "nightly", request, decide, publish=not all(why.values()))
 
 
 def _why_unpublished(snapshot: Snapshot, request: Request, settings: Settings) -> dict[str, str]:

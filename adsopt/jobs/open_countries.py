@@ -16,18 +16,19 @@ from adsopt.growth.closed import closed_among, is_among, with_countries
 from adsopt.growth.forecast import evidence, forecast, reasons
 from adsopt.growth.ranking import global_rankings
 from adsopt.jobs.findings import Findings, find_in_batch, gaps
-from adsopt.jobs.request import Progress, Request, covered_hotels, no_progress
-from adsopt.jobs.running import run_job
+from adsopt.jobs.request import Progress, Request, no_progress
+from adsopt.jobs.running import run_job, vet
 from adsopt.jobs.survey import SAMPLE_HOTELS, Batch, Survey
 from adsopt.models.funnel.beliefs import Beliefs
 from adsopt.models.funnel.market import fixed_sample
 from adsopt.settings import Settings
 from adsopt.store.campaigns import active_hotels, read_hotels
 from adsopt.store.database import Database
-from adsopt.store.openings import read_bid_limits, traffic_by_country
+from adsopt.store.openings import traffic_by_country
 from adsopt.store.results import replace_rows
 from adsopt.store.side_steps import latest_published
 from adsopt.store.snapshot import Snapshot
+from adsopt.store.subcampaigns import read_bid_limits
 from adsopt.store.trends import stored_directions
 from adsopt.trends.series import PAIR
 
@@ -99,9 +100,7 @@ def open_countries(
 ) -> Openings:
     settings = database.settings
     method = method or settings.openings.method
-    with database.reading() as snapshot:
-        covered_hotels(snapshot, request, settings)
-        why = why_unpublished(snapshot, request, settings, method)
+    why = vet(database, request, partial(why_unpublished, method=method))
 
     def decide(snapshot: Snapshot) -> Openings:
         survey = Survey(snapshot, settings, request, progress, pools=method == "forecast")
@@ -109,9 +108,7 @@ def open_countries(
         directions = stored_directions(snapshot, survey.calendar.last_day)
         return Openings.of(survey, method, found, directions, why)
 
-    return run_job(
-        database, "open-countries", request.as_of, decide, publish=not why, hotels=request.hotels
-    )
+    return run_job(database, "open-countries", request, decide, publish=not why)
 
 
 def why_unpublished(

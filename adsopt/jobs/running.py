@@ -1,9 +1,10 @@
 """The frame of every job that decides: one snapshot to read, and one transaction to write."""
 
-from collections.abc import Callable, Mapping, Sequence
-from datetime import date
+from collections.abc import Callable, Mapping
 from typing import Any, Protocol, TypeVar
 
+from adsopt.jobs.request import Request, covered_hotels
+from adsopt.settings import Settings
 from adsopt.store.database import Database
 from adsopt.store.runs import Run, recorded
 from adsopt.store.snapshot import Snapshot
@@ -21,21 +22,33 @@ class Result(Protocol):
 
 
 R = TypeVar("R", bound=Result)
+Why = TypeVar("Why")
+
+
+def vet(
+    database: Database,
+    request: Request,
+    why_unpublished: Callable[[Snapshot, Request, Settings], Why],
+) -> Why:
+    """Before a run begins: refuse a request that can give no result, and ask if it may publish."""
+
+    def read() -> Why:
+        with database.reading() as snapshot:
+            covered_hotels(snapshot, request, database.settings)
+            return why_unpublished(snapshot, request, database.settings)
+
+    return database.retried(read)
 
 
 def run_job(
     database: Database,
     command: str,
-    as_of: date,
+    request: Request,
     decide: Callable[[Snapshot], R],
     *,
     publish: bool,
-    hotels: Sequence[str] = (),
 ) -> R:
-    """After an outage, `decide` or the result's `write` is called again from its beginning.
-
-    `hotels` are those that the user singled out, so that status can tell this from a whole night.
-    """
+    """After an outage, `decide` or the result's `write` is called again from its beginning."""
 
     def read() -> R:
         with database.reading() as snapshot:
@@ -48,7 +61,7 @@ def run_job(
 
     if not publish:
         return database.retried(read)
-    with recorded(database, command, as_of, hotels) as run:
+    with recorded(database, command, request.as_of, request.hotels) as run:
         result = database.retried(read)
         database.retried(lambda: write(result, run))
     return result

@@ -13,8 +13,8 @@ from adsopt.bidding.starting import with_starting_bids
 from adsopt.domain.names import CAMPAIGN, Strategy
 from adsopt.jobs.planning import plan_campaigns
 from adsopt.jobs.pooled import Witness, plan_by_pooling
-from adsopt.jobs.request import Progress, Request, covered_hotels, no_progress
-from adsopt.jobs.running import run_job
+from adsopt.jobs.request import Progress, Request, no_progress
+from adsopt.jobs.running import run_job, vet
 from adsopt.jobs.survey import Batch, Survey
 from adsopt.settings import Settings
 from adsopt.store.coldstart import priors_in_force, starting_bids_of
@@ -85,18 +85,14 @@ def suggest_bids(
 ) -> Night:
     settings = database.settings
     strategy = strategy or settings.bidding.strategy
-    with database.reading() as snapshot:
-        covered_hotels(snapshot, request, settings)
-        why = why_unpublished(snapshot, request, settings, strategy)
+    why = vet(database, request, partial(why_unpublished, strategy=strategy))
 
     def decide(snapshot: Snapshot) -> Night:
         survey = Survey(snapshot, settings, request, progress, pools=strategy == "pooled")
         sheets = survey.map(partial(plan_batch, strategy), "Planning hotels")
         return Night.of(survey, strategy, sheets, why)
 
-    return run_job(
-        database, "suggest-bids", request.as_of, decide, publish=not why, hotels=request.hotels
-    )
+    return run_job(database, "suggest-bids", request, decide, publish=not why)
 
 
 def why_unpublished(

@@ -15,6 +15,7 @@ from adsopt.domain.columns import Floats, ratio
 from adsopt.domain.daily import ColdCurve
 from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN, Strategy
 from adsopt.domain.portfolio import Portfolio
+from adsopt.growth.closed import is_among
 from adsopt.growth.combine import combine
 from adsopt.settings import Settings
 from adsopt.store.coldstart import cold_curves
@@ -48,10 +49,7 @@ def combined_curves(
     """
     subs, keys, siblings = portfolio.subs, portfolio.keys(), [*CAMPAIGN, "device"]
     price = ratio(portfolio.days.cost.sum(axis=1), portfolio.days.clicks.sum(axis=1))[subs.campaign]
-    wanted = pd.MultiIndex.from_frame(keys[siblings]).isin(
-        pd.MultiIndex.from_frame(targets[siblings])
-    )
-    daily = read_daily(snapshot, portfolio, wanted & (price > 0))
+    daily = read_daily(snapshot, portfolio, is_among(keys, targets, siblings) & (price > 0))
     donors: dict[tuple[str, ...], list[int]] = {}
     for sub, *key in keys[daily.impressions.any(axis=1)][siblings].itertuples():
         donors.setdefault(tuple(key), []).append(sub)

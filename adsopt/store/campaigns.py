@@ -85,25 +85,18 @@ def _faults(limits: pd.DataFrame) -> Texts:
         return limits[name].to_numpy()
 
     start, end = (as_dates(column(name)) for name in DATES)
+    required = ("min_roi", "daily_budget", "min_bid", "max_bid")
+    optional = ("monthly_budget", "total_budget", "bid_step")
+    finite = ("min_roi", "min_bid", "bid_step")
+    is_known_unit = np.isin(column("bid_unit"), ["", "money", "percent"])
     checks: dict[str, Flags] = {
         "it has several rows that disagree": limits.duplicated(CAMPAIGN, keep=False).to_numpy(),
-        **{
-            f"{name} is not a number of 0 or more": ~(column(name) >= 0)
-            for name in ("min_roi", "daily_budget", "min_bid", "max_bid")
-        },
-        **{
-            f"{name} is not a number of 0 or more": column(name) < 0
-            for name in ("monthly_budget", "total_budget", "bid_step")
-        },
-        **{
-            f"{name} is infinite": column(name) > LARGEST
-            for name in ("min_roi", "min_bid", "bid_step")
-        },
+        **{f"{name} is not a number of 0 or more": ~(column(name) >= 0) for name in required},
+        **{f"{name} is not a number of 0 or more": column(name) < 0 for name in optional},
+        **{f"{name} is infinite": column(name) > LARGEST for name in finite},
         "min_bid is above max_bid": column("min_bid") > column("max_bid"),
         "active is neither 1 nor 0": column("active") < 0,
-        "bid_unit is neither money nor percent": ~np.isin(
-            column("bid_unit"), ["", "money", "percent"]
-        ),
+        "bid_unit is neither money nor percent": ~is_known_unit,
         "goal is neither revenue nor roi": ~np.isin(column("goal"), ["", "revenue", "roi"]),
         "start_date is not a date like 2026-03-01": np.isnat(start) & (column("start_date") != ""),
         "end_date is not a date like 2026-03-01": np.isnat(end) & (column("end_date") != ""),

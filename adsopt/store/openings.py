@@ -1,4 +1,4 @@
-"""Read the evidence on countries to open, and the limits that would hold in them."""
+"""Read the evidence on countries to open."""
 
 from collections.abc import Collection
 
@@ -6,7 +6,6 @@ import pandas as pd
 import sqlalchemy as sa
 
 from adsopt.domain.calendar import Calendar
-from adsopt.domain.names import SUBCAMPAIGN
 from adsopt.store.campaigns import read_hotels
 from adsopt.store.cleaning import is_clean
 from adsopt.store.observations import in_window, sums
@@ -27,9 +26,3 @@ def traffic_by_country(
     found = snapshot.frame(query).groupby(key, as_index=False).sum()  # two spellings become one
     found = found.join(read_hotels(snapshot, hotels).hotel_country, on="hotel_id")
     return found.fillna({"hotel_country": ""})
-
-
-def read_bid_limits(snapshot: Snapshot, hotels: Collection[str]) -> pd.DataFrame:
-    """min_bid and max_bid by sub-campaign. Where two spellings of a key have limits, both hold."""
-    given = snapshot.frame(sa.select(snapshot.rows("bid_limits", hotels)))
-    return given.groupby(SUBCAMPAIGN).agg({"min_bid": "max", "max_bid": "min"})

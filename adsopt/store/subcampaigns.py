@@ -1,5 +1,6 @@
 """Read which sub-campaigns there are, with their bids and limits."""
 
+from collections.abc import Collection
 from datetime import timedelta
 
 import numpy as np
@@ -34,7 +35,7 @@ def read_subcampaigns(
     # A country that the platform never listed, but that has traffic, is spending all the same.
     subs["is_spending"] = (country.is_open != 0) & (subs.current_bid != 0)
     subs["starting_bid"] = np.nan
-    return _with_limits(snapshot, subs)
+    return _with_limits(subs, read_bid_limits(snapshot, hotels))
 
 
 def _list_subcampaigns(
@@ -76,12 +77,14 @@ def _with_bids(
     return with_anchors(snapshot, subs, calendar.as_of)
 
 
-def _with_limits(snapshot: Snapshot, subs: pd.DataFrame) -> pd.DataFrame:
-    rows = snapshot.rows("bid_limits", set(subs.index.get_level_values("hotel_id")))
-    given = snapshot.frame(sa.select(rows)).groupby(SUBCAMPAIGN)
-    # Where two spellings of a key both have limits, both hold.
-    own = given.agg({name: "max" if name.startswith("min") else "min" for name in LIMITS})
-    own = own.reindex(subs.index)
+def read_bid_limits(snapshot: Snapshot, hotels: Collection[str]) -> pd.DataFrame:
+    """The LIMITS by sub-campaign. Where two spellings of a key both have limits, both hold."""
+    given = snapshot.frame(sa.select(snapshot.rows("bid_limits", hotels))).groupby(SUBCAMPAIGN)
+    return given.agg({name: "max" if name.startswith("min") else "min" for name in LIMITS})
+
+
+def _with_limits(subs: pd.DataFrame, limits: pd.DataFrame) -> pd.DataFrame:
+    own = limits.reindex(subs.index)
     return subs.assign(
         min_bid=own.min_bid.fillna(subs.min_bid),
         max_bid=own.max_bid.fillna(subs.max_bid),
