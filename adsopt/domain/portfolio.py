@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from adsopt.domain.calendar import Calendar
 from adsopt.domain.columns import Columns, Dates, Flags, Floats, Ints, Texts, group_sums
-from adsopt.domain.names import campaign_name
+from adsopt.domain.names import CAMPAIGN, campaign_name
 
 CLEANING_RULES = (
     "a missing, negative or impossible number",
@@ -48,6 +48,11 @@ class Campaigns(Columns):
 
     def name(self, row: int) -> str:
         return campaign_name(self.hotel_id[row], self.metasearch[row])
+
+    def rows_of(self, keys: pd.DataFrame) -> Ints:
+        """The row here of each hotel_id and metasearch in `keys`; -1 where there is none."""
+        index = pd.MultiIndex.from_arrays([self.hotel_id, self.metasearch])
+        return index.get_indexer(pd.MultiIndex.from_frame(keys[CAMPAIGN]))
 
 
 @dataclass(frozen=True)

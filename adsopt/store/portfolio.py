@@ -28,7 +28,7 @@ MOST_BOOKINGS_A_CLICK, SPARE_BOOKINGS = 1.5, 5  # a column with more than these 
 def read_days(snapshot: Snapshot, campaigns: Campaigns, calendar: Calendar) -> Days:
     """Every day counts as sound until it is judged."""
     found = sums_by_day(snapshot, set(campaigns.hotel_id), calendar).dropna(subset="date")
-    campaign = _campaign_index(campaigns).get_indexer(pd.MultiIndex.from_frame(found[CAMPAIGN]))
+    campaign = campaigns.rows_of(found)
     age = calendar.ages(found.date.to_numpy()).astype(int)
     shape = (len(campaigns), calendar.window_days)
     totals = (_spread(found[field.name], campaign, age, shape) for field in fields(Days)[1:])
@@ -70,10 +70,6 @@ def bad_days(campaigns: Campaigns, days: Days, calendar: Calendar) -> pd.DataFra
     return campaigns.frame()[CAMPAIGN].iloc[campaign].assign(date=list(map(calendar.day, age)))
 
 
-def _campaign_index(campaigns: Campaigns) -> pd.MultiIndex:
-    return pd.MultiIndex.from_arrays([campaigns.hotel_id, campaigns.metasearch])
-
-
 def _spread(values: "pd.Series[float]", row: Ints, column: Ints, shape: tuple[int, int]) -> Floats:
     """Sum values into a table. Row -1 belongs to no active campaign."""
     kept = row >= 0
@@ -83,7 +79,7 @@ def _spread(values: "pd.Series[float]", row: Ints, column: Ints, shape: tuple[in
 
 
 def _dropped_rows(campaigns: Campaigns, broken: pd.DataFrame) -> Floats:
-    campaign = _campaign_index(campaigns).get_indexer(pd.MultiIndex.from_frame(broken[CAMPAIGN]))
+    campaign = campaigns.rows_of(broken)
     shape = (len(campaigns), len(CLEANING_RULES))
     return _spread(broken["rows"], campaign, broken.broken_rule.to_numpy(int), shape)
 

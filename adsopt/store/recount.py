@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from adsopt.domain.calendar import Calendar
 from adsopt.domain.columns import Flags, Floats, ratio
 from adsopt.domain.flaws import Memory
-from adsopt.domain.names import CAMPAIGN, InputTable
+from adsopt.domain.names import InputTable
 from adsopt.domain.portfolio import Campaigns
 from adsopt.store.cleaning import LARGEST, Expression, during, is_clean, observed_bid
 from adsopt.store.observations import REAL, in_window, sums
@@ -80,9 +80,8 @@ def read_even_counts(
         for name in tests
     ]
     for is_wanted in _on_days(snapshot, rows, campaigns, calendar, asked):
-        found = snapshot.frame(
-            _by_campaign_and_day(rows, *tallies).where(is_wanted), dates=["date"]
-        )
+        query = _by_campaign_and_day(rows, *tallies).where(is_wanted)
+        found = snapshot.frame(query, dates=["date"])
         totals += [by_day(found, name, campaigns, calendar) for name in tests]
     return np.where(asked & (totals[1] == 0), totals[0], 0)
 
@@ -158,8 +157,7 @@ def read_bills(snapshot: Snapshot, campaigns: Campaigns, calendar: Calendar) -> 
 
 def by_day(found: pd.DataFrame, name: str, campaigns: Campaigns, calendar: Calendar) -> Floats:
     """Sum a column of rows that have a campaign and a date into [campaign, age]."""
-    index = pd.MultiIndex.from_arrays([campaigns.hotel_id, campaigns.metasearch])
-    campaign = index.get_indexer(pd.MultiIndex.from_frame(found[CAMPAIGN]))
+    campaign = campaigns.rows_of(found)
     age = calendar.ages(found.date.to_numpy("datetime64[s]"))
     kept = (campaign >= 0) & (age >= 0) & (age < calendar.window_days)
     table = np.zeros((len(campaigns), calendar.window_days))

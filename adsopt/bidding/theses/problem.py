@@ -50,10 +50,8 @@ class Problem:
         def with_rest(values: Floats, others: float | np.floating) -> Floats:
             return np.vstack([values, np.full(values.shape[1], others)])
 
-        clicks, cost = (
-            with_rest(known.clicks, rest.clicks.sum()),
-            with_rest(known.cost, rest.cost.sum()),
-        )
+        clicks = with_rest(known.clicks, rest.clicks.sum())
+        cost = with_rest(known.cost, rest.cost.sum())
         clicks_margin = width * with_rest(known.clicks_sd, np.linalg.norm(rest.clicks_sd))
         cost_margin = width * with_rest(known.cost_sd, np.linalg.norm(rest.cost_sd))
         side = 1 if is_safe else -1

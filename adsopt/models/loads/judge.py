@@ -84,14 +84,12 @@ def _metasearch_flaws(days: Days, stops: Flags, reported: Floats) -> dict[Flaw, 
 def overstatement(
     campaigns: Campaigns, days: Days, loads: Loads, recount: Recount
 ) -> Overstatement:
-    is_doubled, is_mispriced = (
-        loads.has(flaw, campaigns, days.rows.shape[1]) for flaw in (Flaw.DOUBLED, Flaw.MISPRICED)
-    )
+    is_doubled = loads.has(Flaw.DOUBLED, campaigns, days.rows.shape[1])
+    is_mispriced = loads.has(Flaw.MISPRICED, campaigns, days.rows.shape[1])
+    price_per_bid, ceilings = recount.price_per_bid, loads.price_ceilings
     return Overstatement(
-        copies.count_copies(days, recount, is_doubled),
-        prices.cost_factors(
-            campaigns, days, recount.price_per_bid, loads.price_ceilings, is_mispriced
-        ),
+        copies=copies.count_copies(days, recount, is_doubled),
+        cost=prices.cost_factors(campaigns, days, price_per_bid, ceilings, is_mispriced),
     )
 
 
@@ -108,9 +106,8 @@ def judge_days(
     has_rows = days.rows > 0
     is_partial = shared(Flaw.PARTIAL) & ~counts.is_plainly_whole()
     is_absent = ~has_rows & ~counts.is_stopped(stops)
-    bookings, clicks = (
-        part / excess.copies for part in tracking.bookings_and_clicks(days, reported)
-    )
+    bookings, clicks = tracking.bookings_and_clicks(days, reported)
+    bookings, clicks = bookings / excess.copies, clicks / excess.copies
     levels = loads.levels(campaigns, len(reported))
     is_untracked = tracking.dry_surprise(bookings, clicks, BOOKING_DRIFT, levels) > FAULT_SURPRISE
     is_untracked |= tracking.shares_drought(bookings, clicks, shared(Flaw.UNTRACKED))

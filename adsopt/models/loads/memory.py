@@ -46,7 +46,8 @@ def without_old_outages(portfolio: Portfolio, memory: Memory, is_dry_load: Flags
         lost, total = (np.add.reduceat(part, starts, axis=1) for part in (daily * is_lost, daily))
         return np.asarray(1 - ratio(lost, total))[campaign]
 
-    old, clicks, count = portfolio.bookings, *map(share_kept, (memory.clicks, memory.conversions))
+    old = portfolio.bookings
+    clicks, count = share_kept(memory.clicks), share_kept(memory.conversions)
     kept = Bookings(
         old.clicks * clicks,
         old.cost * clicks,

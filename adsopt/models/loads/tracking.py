@@ -17,7 +17,7 @@ DOUBT_SURPRISE = 10
 CLICK_SURPRISE = 8  # it only asks for a second look
 BOOKING_DRIFT, CLICK_DRIFT, SEASON_DRIFT = 0.15, 0.25, 0.3  # how far a true rate wanders
 DRY_SHARE = 0.1  # of what a day should bring; a few bookings trickle through most outages
-LOWEST_LEVEL = 0.5
+LOWEST_LEVEL = 0.5  # of a rate, what the market itself may leave of it
 
 
 def bookings_and_clicks(days: Days | Memory, reported: Floats | float) -> tuple[Floats, Floats]:
@@ -71,7 +71,7 @@ def dry_surprise(events: Floats, trials: Floats, drift: float, level: Floats | f
 def _dry_days(events: Floats, trials: Floats, drift: float) -> Flags:
     """By age, for one metasearch: next to no events, even for a rate that has halved."""
     seen, due = events.sum(axis=0), _due(events, trials).sum(axis=0)
-    return np.asarray(dry_surprise(seen[None], due[None], drift, 0.5)[0] > LOAD_SURPRISE)
+    return np.asarray(dry_surprise(seen[None], due[None], drift, LOWEST_LEVEL)[0] > LOAD_SURPRISE)
 
 
 def untracked_days(days: Days | Memory, reported: Floats | float) -> Flags:
