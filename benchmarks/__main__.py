@@ -52,9 +52,9 @@ def measurements(
 ) -> Iterator[tuple[str, float, float]]:
     with sa.create_engine(url).connect() as connection:
         hotel = connection.scalar(sa.text("SELECT MIN(hotel_id) FROM hotels"))
-    floor_seconds(url, AS_OF)  # warms the caches, as the night's load would have
-    yield "the floor", floor_seconds(url, AS_OF), float("nan")
-    if case.startswith("535") and case != "5350" and not only:
+    # The first try also warms the caches, as the night's load would have.
+    yield "the floor", min(floor_seconds(url, AS_OF) for _ in range(2)), float("nan")
+    if case == "535" and not only:
         yield "the plain way", plain_seconds(url, AS_OF), float("nan")
     for command in (command for command in COMMANDS[case] if only in command):
         for output in ("report.html", "bids.csv"):

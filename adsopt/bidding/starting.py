@@ -8,13 +8,13 @@ import numpy as np
 
 from adsopt.bidding.base_bids import EPSILON
 from adsopt.bidding.pacing import pace, recent_spend
+from adsopt.domain.advice import INTERVAL_SDS
 from adsopt.domain.columns import Columns, Flags, Floats, Ints, group_sums
 from adsopt.domain.portfolio import Portfolio
 from adsopt.models.funnel.beliefs import Beliefs
 
 USUAL = 9  # the column of the campaign's usual bid
 MULTIPLES = 2 ** ((np.arange(15) - USUAL) / 3)  # of that bid: from an eighth to over three times
-INTERVAL_SDS = NormalDist().inv_cdf(0.95)
 # One newcomer is a small part of a campaign, and at the campaign's 95% it would win no auction.
 FLOOR_SDS = NormalDist().inv_cdf(0.8)
 LEAST_BUDGET_SHARE = 0.1  # for newcomers, even where the others use it all: those then give way

@@ -1,8 +1,11 @@
 """What a strategy answers. Figures are per day, in the hotel's currency."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 
 from adsopt.domain.columns import Columns, Floats, Texts
+
+INTERVAL_SDS = NormalDist().inv_cdf(0.95)  # every _low and _high bounds a central 90%
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from adsopt.bidding.starting import INTERVAL_SDS, Prospects, starting_bids
+from adsopt.bidding.starting import Prospects, starting_bids
+from adsopt.domain.advice import INTERVAL_SDS
 from adsopt.domain.columns import Flags, Floats, ratio
 from adsopt.domain.daily import ColdCurve
 from adsopt.domain.names import SUBCAMPAIGN

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from adsopt.bidding.starting import INTERVAL_SDS
+from adsopt.domain.advice import INTERVAL_SDS
 from adsopt.domain.columns import Flags, Floats, group_codes, ratio
 from adsopt.domain.names import SUBCAMPAIGN
 from adsopt.domain.portfolio import Portfolio

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from adsopt.bidding.pooled.reasons import INTERVAL_SDS
+from adsopt.domain.advice import INTERVAL_SDS
 from adsopt.domain.columns import Floats, ratio
 from adsopt.models.funnel.beliefs import Beliefs
 from adsopt.models.funnel.exposure import cell_days

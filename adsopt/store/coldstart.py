@@ -2,20 +2,18 @@
 
 from collections.abc import Collection
 from datetime import date, timedelta
-from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
+from adsopt.domain.advice import INTERVAL_SDS
 from adsopt.domain.columns import Floats
 from adsopt.domain.daily import ColdCurve
 from adsopt.domain.names import SUBCAMPAIGN
 from adsopt.domain.portfolio import Portfolio
 from adsopt.store.snapshot import Snapshot
 from adsopt.store.tables.growth import coldstart_priors
-
-SDS_IN_INTERVAL = 2 * NormalDist().inv_cdf(0.95)
 
 
 def latest_priors(snapshot: Snapshot, hotels: Collection[str], day: date) -> pd.DataFrame:
@@ -57,7 +55,7 @@ def starting_bids_of(priors: pd.DataFrame, portfolio: Portfolio) -> Floats:
 def cold_curves(priors: pd.DataFrame, portfolio: Portfolio) -> dict[int, ColdCurve]:
     """By the row in the portfolio's sub-campaigns."""
     rows = priors.merge(portfolio.keys().reset_index(names="sub"), on=SUBCAMPAIGN)
-    rows["sd"] = (rows.clicks_high - rows.clicks_low) / SDS_IN_INTERVAL
+    rows["sd"] = (rows.clicks_high - rows.clicks_low) / (2 * INTERVAL_SDS)
     rows = rows[(rows.bid > 0) & (rows.clicks >= 0) & (rows.cost >= 0) & (rows.sd >= 0)]
     table = rows[["bid", "clicks", "sd", "cost", "length_scale", "variance"]].to_numpy(float)
     subs = rows["sub"].to_numpy()

@@ -4,9 +4,9 @@ import numpy as np
 
 from adsopt.bidding.pacing import Budgets
 from adsopt.bidding.pooled.decision import Decision
-from adsopt.bidding.pooled.reasons import INTERVAL_SDS, bid_reasons, campaign_reasons
+from adsopt.bidding.pooled.reasons import bid_reasons, campaign_reasons
 from adsopt.bidding.room import Room
-from adsopt.domain.advice import Advice, Bids, Plans
+from adsopt.domain.advice import INTERVAL_SDS, Advice, Bids, Plans
 
 
 def advise(decision: Decision, room: Room, budgets: Budgets) -> Advice:

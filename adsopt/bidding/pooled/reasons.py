@@ -6,10 +6,10 @@ from adsopt.bidding.pacing import Budgets
 from adsopt.bidding.pooled.decision import Decision
 from adsopt.bidding.pooled.safety import NEAR
 from adsopt.bidding.room import Room
+from adsopt.domain.advice import INTERVAL_SDS
 from adsopt.domain.columns import Texts, ratio
 from adsopt.domain.money import amount, counted
 
-INTERVAL_SDS = 1.6449  # a central 90% interval
 UNPRICED = "nothing shows yet what a click costs at these bids"
 VERDICTS = {
     "grow": "The ROI floor of {floor:g} is safely kept",
