@@ -12,9 +12,11 @@ from adsopt.store.failures import OutageError, explain
 
 # Longer than any fit, and short enough that a vanished machine's lock ends before the next night.
 IDLE_SECONDS = 12 * 3600
+SUMS_BYTES = 2**29  # past its default 16 MB the server sums on disk, at half the speed
 
 # The server's own defaults may cut text short unnoticed, or drop a connection during a long fit.
 SESSION = f"""SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION',
+    tmp_table_size = {SUMS_BYTES}, max_heap_table_size = {SUMS_BYTES},
     group_concat_max_len = {2**20}, wait_timeout = {IDLE_SECONDS}
     /*M! , idle_transaction_timeout = 0, idle_readonly_transaction_timeout = 0,
     idle_write_transaction_timeout = 0 */"""

@@ -64,7 +64,9 @@ class Layout:
         counts = np.array(list(map(len, members)))
         member, slot = np.concatenate(members), np.repeat(np.arange(len(slots)), counts)
         order = np.argsort(groups.within_hotels["hotel"][member], kind="stable")
-        self.effects = np.argsort(order)[codes.T + np.cumsum(counts) - counts]  # [sub, slot]
+        self.effects = np.argsort(order)[
+            np.ascontiguousarray(codes.T) + np.cumsum(counts) - counts
+        ]  # [sub, slot]
         self.member = member[order]  # one sub-campaign of each effect's group
         self.term = slot_term[slot[order]]
         self._lay_out_blocks(groups.within_hotels["hotel"][self.member])

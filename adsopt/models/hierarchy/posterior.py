@@ -33,14 +33,17 @@ class Summary:
         weighted = (evidence.features * evidence.precision(variances)[:, :, None]).mT
         information, score = weighted @ evidence.features, weighted @ evidence.response[:, :, None]
         own_prior = np.diag([1 / variances[term.name] for term in layout.own_terms])
-        own_rows = information[:, own]
-        covariance = np.linalg.inv(own_rows[:, :, own] + own_prior)
-        fit, gain = covariance @ score[:, own], covariance @ own_rows
+        own_rows = information.take(own, axis=1)  # unlike indexing, take leaves rows contiguous
+        covariance = np.linalg.inv(own_rows.take(own, axis=2) + own_prior)
+        fit, gain = covariance @ score.take(own, axis=1), covariance @ own_rows
         information -= own_rows.mT @ gain
         score -= own_rows.mT @ fit
+        slot_pairs = slots[:, None] * information.shape[1] + slots
         return cls(
-            information=_scattered(layout.pairs, information[:, slots[:, None], slots]),
-            score=_scattered(layout.effects, score[:, slots, 0]),
+            information=_scattered(
+                layout.pairs, information.reshape(len(information), -1).take(slot_pairs, axis=1)
+            ),
+            score=_scattered(layout.effects, score.take(slots, axis=1)),
             own_fit=fit[:, :, 0],
             own_gain=gain,
             own_covariance=np.asarray(covariance),
@@ -70,6 +73,8 @@ class Posterior:
         return cls(layout, summary, mean, variance, layout.block_diagonal(entries))
 
     def loosened(self, extra: Floats) -> Self:
+        if not extra.any():
+            return self
         return self.of(self.layout, self.summary, self.prior_mean, self.prior_variance + extra)
 
     def about(self, prior_mean: Floats) -> Self:
@@ -115,7 +120,7 @@ class Posterior:
         """
         layout, groups = self.layout, self.layout.groups
         own, through = self._parts(loadings)
-        slots = through[:, :, layout.slot_feature].mT
+        slots = through.mT.take(layout.slot_feature, axis=1)
         place, places = groups.campaign_place[groups.campaign], groups.campaign_place.max() + 1
         rows = (layout.effects * places + place[:, None]).ravel()
         summed = group_sums(rows, slots.reshape(len(rows), -1), len(layout.term) * places)
@@ -135,7 +140,7 @@ class Posterior:
 
     def _parts(self, features: Floats) -> tuple[Floats, Floats]:
         """The variance from own deviations, and the loadings left on shared effects."""
-        own = features[:, :, self.layout.own_features]
+        own = features.take(self.layout.own_features, axis=2)
         variance = (own @ self.summary.own_covariance * own).sum(axis=-1)
         return variance, features - own @ self.summary.own_gain
 
