@@ -43,7 +43,7 @@ class Summary:
             information=_scattered(
                 layout.pairs, information.reshape(len(information), -1).take(slot_pairs, axis=1)
             ),
-            score=_scattered(layout.effects, score.take(slots, axis=1)),
+            score=_scattered(layout.effects, score[:, slots, 0]),
             own_fit=fit[:, :, 0],
             own_gain=gain,
             own_covariance=np.asarray(covariance),
