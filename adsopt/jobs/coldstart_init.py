@@ -60,7 +60,7 @@ class ColdStart:
         rows = found.rows.reindex(columns=COLUMNS).assign(method=method)
         rows = rows.astype({"is_starting_bid": bool})
         rows = rows.sort_values([*SUBCAMPAIGN, "bid"], ignore_index=True)
-        only = survey.hotels if survey.request.hotels else []
+        only = survey.only_hotels
         as_of, currencies = survey.request.as_of, read_hotels(survey.snapshot, None).currency
         return cls(as_of, method, country, only, rows, found.gaps, found.faults, why, currencies)
 

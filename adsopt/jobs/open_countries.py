@@ -74,7 +74,7 @@ class Openings:
         rows = rows.assign(trend=trend, method=method)[COLUMNS].round(6)
         rows = rows.astype(dict.fromkeys(["priority", "trend", "evidence_hotels"], "Int64"))
         rows = rows.sort_values([*CAMPAIGN, "priority"], ignore_index=True)
-        only = survey.hotels if survey.request.hotels else []
+        only = survey.only_hotels
         as_of, currencies = survey.request.as_of, read_hotels(survey.snapshot, None).currency
         return cls(as_of, method, only, rows, found.gaps, found.faults, why, currencies)
 

@@ -36,7 +36,7 @@ class Night:
 
     @classmethod
     def of(cls, survey: Survey, strategy: Strategy, sheets: list[BidSheet], why: str) -> Self:
-        only = survey.hotels if survey.request.hotels else []
+        only = survey.only_hotels
         sheet = BidSheet.joined(sheets)
         return cls(survey.request.as_of, strategy, only, sheet, survey.keeper(), why)
 

@@ -76,6 +76,11 @@ class Survey:
         self._sample_hotels = fixed_sample(active_hotels(snapshot), SAMPLE_HOTELS)
         self._sample: Portfolio | None = None
 
+    @property
+    def only_hotels(self) -> list[str]:
+        """Whose stored rows the results replace. Empty means all, even those no longer active."""
+        return self.hotels if self.request.hotels else []
+
     @cached_property
     def market(self) -> Market:
         """A full run refits it. One for some hotels reuses the date's, while that still holds."""
