@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
@@ -20,6 +21,8 @@ REAL: Expression = sa.literal_column("0e0")  # added to a count, so that no absu
 TRAFFIC = ["eligible_impressions", "impressions", "clicks", "cost"]
 BOOKINGS = ["conversions", "conversion_value"]
 MERGED = ["date", *SUBCAMPAIGN, *TRAFFIC, *BOOKINGS]
+SORT_KEY = ("user_country", "device", "metasearch", "hotel_id")  # rows differ soonest by the first
+BITS = 64
 EVERY_ROW = 2**62  # a LIMIT that leaves nothing out
 
 
@@ -42,21 +45,29 @@ def sums_by_bid_level(
     snapshot: Snapshot, hotels: Collection[str], calendar: Calendar, bad_days: pd.DataFrame
 ) -> pd.DataFrame:
     """The window by sub-campaign, period and bid level, and apart by the rule that rows break."""
-    rows = snapshot.rows("observations", hotels)
-    wanted = [in_window(rows, calendar), *outside(rows, bad_days)]
-    with_own_bid = sa.select(rows).where(*wanted, rows.c.bid_device.is_not(None))
-    # The limit keeps the database from merging this query, and looking each bid up thrice.
-    looked_up = sa.select(*rows.c[tuple(MERGED)], observed_bid(snapshot, rows).label("bid_device"))
-    looked_up = looked_up.where(*wanted, rows.c.bid_device.is_(None)).limit(EVERY_ROW)
-    parts = (_by_bid_level(part.subquery(), calendar) for part in (with_own_bid, looked_up))
-    return pd.concat(map(snapshot.frame, parts), ignore_index=True)
+
+    def wanted(rows: sa.Subquery) -> list[Expression]:
+        return [in_window(rows, calendar), *outside(rows, bad_days)]
+
+    def with_own_bid(rows: sa.Subquery) -> sa.Executable:
+        own = sa.select(rows).where(*wanted(rows), rows.c.bid_device.is_not(None))
+        return _by_bid_level(snapshot, own.subquery(), calendar)
+
+    def with_listed_bid(rows: sa.Subquery) -> sa.Executable:
+        listed = sa.select(*rows.c[tuple(MERGED)], observed_bid(snapshot, rows).label("bid_device"))
+        # The limit keeps the database from merging this query, and looking each bid up thrice.
+        listed = listed.where(*wanted(rows), rows.c.bid_device.is_(None)).limit(EVERY_ROW)
+        return _by_bid_level(snapshot, listed.subquery(), calendar)
+
+    parts = (snapshot.summed(hotels, query) for query in (with_own_bid, with_listed_bid))
+    return pd.concat(parts, ignore_index=True)
 
 
-def _by_bid_level(rows: sa.Subquery, calendar: Calendar) -> sa.Executable:
+def _by_bid_level(snapshot: Snapshot, rows: sa.Subquery, calendar: Calendar) -> sa.Executable:
     bid, is_recent = rows.c.bid_device, rows.c.date >= calendar.day(FINE_DAYS - 1).isoformat()
     fineness = sa.case((is_recent, LEVELS_A_LOG_UNIT), else_=LEVELS_A_LOG_UNIT / 2)
     cell = [
-        *(rows.c[name] for name in SUBCAMPAIGN),
+        *rows.c[SORT_KEY],
         _period(rows, calendar, calendar.window_edges, 0).label("period"),
         sa.func.round(sa.func.ln(sa.func.nullif(bid, 0)) * fineness).label("level"),
         broken_rule(rows, bid).label("broken_rule"),
@@ -66,28 +77,37 @@ def _by_bid_level(rows: sa.Subquery, calendar: Calendar) -> sa.Executable:
         sa.func.avg(bid).label("mean_bid"),
         sa.func.count().label("rows"),
         sa.func.count(rows.c.eligible_impressions).label("rows_with_eligible"),
-        sa.func.count(rows.c.date.distinct()).label("days"),
+        _days_in_period(snapshot, rows.c.date, calendar).label("days"),
         *sums(rows, TRAFFIC + BOOKINGS),
         unvalued_conversions(rows),
     ).group_by(*cell)
+
+
+def _days_in_period(snapshot: Snapshot, day: Expression, calendar: Calendar) -> Expression:
+    """MariaDB counts distinct values only by sorting, but a bit for each day needs no order."""
+    if snapshot.connection.dialect.name == "sqlite" or max(np.diff(calendar.window_edges)) > BITS:
+        return sa.func.count(day.distinct())
+    bit = sa.literal_column("1").bitwise_lshift(sa.func.to_days(day).bitwise_and(BITS - 1))
+    return sa.func.bit_count(sa.func.bit_or(bit))
 
 
 def sums_of_older_bookings(
     snapshot: Snapshot, hotels: Collection[str], calendar: Calendar
 ) -> pd.DataFrame:
     """Clicks and bookings from before the window, by sub-campaign and period."""
-    rows = snapshot.rows("observations", hotels)
-    first_period = len(calendar.window_edges) - 1
-    period = _period(rows, calendar, calendar.memory_edges, first_period).label("period")
-    cell = [*(rows.c[name] for name in SUBCAMPAIGN), period]
     first, last = calendar.day(calendar.memory_days - 1), calendar.day(calendar.window_days)
-    query = (
-        sa.select(*cell, *sums(rows, ["clicks", "cost", *BOOKINGS]), unvalued_conversions(rows))
-        .where(during(rows.c.date, first, last), (rows.c.clicks > 0) | (rows.c.conversions > 0))
-        .where(is_clean(rows, rows.c.bid_device))
-        .group_by(*cell)
-    )
-    return snapshot.frame(query)
+
+    def by_period(rows: sa.Subquery) -> sa.Executable:
+        period = _period(rows, calendar, calendar.memory_edges, len(calendar.window_edges) - 1)
+        cell = [*rows.c[SORT_KEY], period.label("period")]
+        return (
+            sa.select(*cell, *sums(rows, ["clicks", "cost", *BOOKINGS]), unvalued_conversions(rows))
+            .where(during(rows.c.date, first, last), (rows.c.clicks > 0) | (rows.c.conversions > 0))
+            .where(is_clean(rows, rows.c.bid_device))
+            .group_by(*cell)
+        )
+
+    return snapshot.summed(hotels, by_period)
 
 
 def has_observations(snapshot: Snapshot, hotels: Collection[str], calendar: Calendar) -> bool:

@@ -1,6 +1,7 @@
 """The inputs as one transaction sees them, with every key in its one true spelling."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -17,16 +18,24 @@ from adsopt.store.tables.inputs import REQUIRED, input_tables
 UNREADABLE = -np.inf  # stands for text in a number column, so that every range check refuses it
 
 
+@dataclass(frozen=True)
+class Catalogue:
+    """What has been looked up about each input. It holds for any snapshot of the same rows."""
+
+    columns: dict[InputTable, list[str]] = field(default_factory=dict)
+    spellings: dict[InputTable, list[Any]] = field(default_factory=dict)
+
+
 class Snapshot:
     def __init__(self, connection: sa.Connection, names: TableSettings) -> None:
         self.connection = connection
         self.tables = input_tables(names)
-        self._columns: dict[InputTable, list[str]] = {}
-        self._spellings: dict[InputTable, list[Any]] = {}
+        self.catalogue = Catalogue()
+        self._by_hotel: dict[InputTable, dict[str, list[Any]]] = {}
 
     def columns(self, table: InputTable) -> list[str]:
         """Those of the contract's columns that the table or view really has."""
-        if table not in self._columns:
+        if table not in self.catalogue.columns:
             name = self.tables[table].name
             no_rows = sa.select(sa.text("*")).select_from(sa.table(name)).limit(0)
             found = set(map(str.lower, self.connection.execute(no_rows).keys()))
@@ -35,8 +44,8 @@ class Snapshot:
                     f"The table {name} lacks these columns: {', '.join(missing)}. Add them, or "
                     "read it through a view that has them."
                 )
-            self._columns[table] = [c.name for c in self.tables[table].c if c.name in found]
-        return self._columns[table]
+            self.catalogue.columns[table] = [c.name for c in self.tables[table].c if c.name in found]
+        return self.catalogue.columns[table]
 
     def rows(self, table: InputTable, hotels: Collection[str] | None = None) -> sa.Subquery:
         """An input with all the contract's columns, untyped; those that it lacks are NULL."""
@@ -50,19 +59,33 @@ class Snapshot:
 
     def spellings(self, table: InputTable, hotels: Collection[str]) -> list[Any]:
         """The ids of these hotels as the table holds them, so that its index can find them."""
-        wanted = set(hotels)
-        return [stored for stored in self.stored_hotels(table) if self.hotel(stored) in wanted]
+        if table not in self._by_hotel:
+            self._by_hotel[table] = {}
+            for stored in self.stored_hotels(table):
+                self._by_hotel[table].setdefault(self.hotel(stored), []).append(stored)
+        known = self._by_hotel[table]
+        return [stored for hotel in sorted(set(hotels)) for stored in known.get(hotel, [])]
 
     def stored_hotels(self, table: InputTable) -> list[Any]:
-        if table not in self._spellings:
+        if table not in self.catalogue.spellings:
             distinct = sa.select(self.rows(table).c.hotel_id).distinct()
-            if self._can_hop(table):
-                distinct = self._hops(table)
-            self._spellings[table] = list(self.connection.scalars(distinct))
-        return self._spellings[table]
+            query = self._hops(table) if self._goes_hotel_by_hotel(table) else distinct
+            self.catalogue.spellings[table] = list(self.connection.scalars(query))
+        return self.catalogue.spellings[table]
 
-    def _can_hop(self, table: InputTable) -> bool:
-        """SQLite's DISTINCT reads a whole index, where MariaDB's skips from hotel to hotel."""
+    def summed(
+        self, hotels: Collection[str], sums: Callable[[sa.Subquery], sa.Executable]
+    ) -> pd.DataFrame:
+        """Run a query that groups these hotels' observations, first of all by hotel."""
+        rows, ids = self.rows("observations"), self.spellings("observations", hotels)
+        wanted = rows.c.hotel_id.in_(sa.bindparam("ids", expanding=True))
+        query = sums(sa.select(rows).where(wanted).subquery())
+        apart = ids and self._goes_hotel_by_hotel("observations")
+        parts = [[each] for each in ids] if apart else [ids]
+        return self.tidied(_cells(self.connection.execute(query, {"ids": part}) for part in parts))
+
+    def _goes_hotel_by_hotel(self, table: InputTable) -> bool:
+        """Given an index, that is quicker on SQLite, whose DISTINCT reads all, and GROUP BY sorts."""
         if self.connection.dialect.name != "sqlite":
             return False
         indexes = sa.inspect(self.connection).get_indexes(self.tables[table].name)
@@ -97,11 +120,7 @@ class Snapshot:
         self, query: sa.Executable, *, texts: Sequence[str] = (), dates: Sequence[str] = ()
     ) -> pd.DataFrame:
         """Run a query, and return its rows tidied."""
-        result = self.connection.execute(query)
-        # Plain tuples, because the garbage collector crawls over every Row that is kept.
-        rows = [tuple(row) for part in result.partitions(500) for row in part]
-        cells = pd.DataFrame(rows, columns=list(result.keys()), dtype=object)
-        return self.tidied(cells, texts=texts, dates=dates)
+        return self.tidied(_cells([self.connection.execute(query)]), texts=texts, dates=dates)
 
     def tidied(
         self, cells: pd.DataFrame, *, texts: Sequence[str] = (), dates: Sequence[str] = ()
@@ -120,6 +139,15 @@ class Snapshot:
         return pd.DataFrame(
             {name: pd.Series(values, dtype=values.dtype) for name, values in read.items()}
         )
+
+
+def _cells(results: Iterable[sa.CursorResult[Any]]) -> pd.DataFrame:
+    """Plain tuples, because the garbage collector crawls over every Row that is kept."""
+    rows: list[Any] = []
+    for result in results:
+        for part in result.partitions(500):
+            rows += map(tuple, part)
+    return pd.DataFrame(rows, columns=list(result.keys()), dtype=object)
 
 
 def as_dates(values: Texts) -> Texts:
