@@ -158,21 +158,19 @@ def with_crew(command: Command) -> Command:
     @click.option(
         "--workers",
         type=click.IntRange(1, 61),
-        default=1,
         metavar="N",
-        help="Read and plan hotels in this many processes.",
+        help="Read and plan hotels in this many processes. Default: one a core, up to 4, where "
+        "there are hotels enough.",
     )
     @click.option("--scheduler", metavar="ADDRESS", help="Or on this Dask cluster's workers.")
     @wraps(command)
-    def staffed(workers: int, scheduler: str | None, **options: Any) -> None:
-        if workers > 1 and scheduler:
+    def staffed(workers: int | None, scheduler: str | None, **options: Any) -> None:
+        if workers and scheduler:
             raise click.UsageError("--workers and --scheduler contradict each other. Give one.")
-        if workers > 1 or scheduler:
-            from adsopt.jobs.crew import Crew
 
-            crew = Crew(options["database"], workers, scheduler)
-            click.get_current_context().call_on_close(crew.close)
-            options["request"] = replace(options["request"], crew=crew)
+        from adsopt.jobs.crew import Crew
+
+        options["request"] = replace(options["request"], crew=Crew(workers, scheduler))
         command(**options)
 
     return staffed

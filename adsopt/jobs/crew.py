@@ -1,105 +1,144 @@
-"""Worker processes, here or on a Dask cluster, that each read the database for themselves."""
+"""Who does a job's tasks: this process, perhaps with workers beside it, or a Dask cluster."""
 
-import multiprocessing
-import os
-import signal
-import threading
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
-from contextlib import ExitStack, contextmanager
+import logging
+import math
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from functools import partial
-from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from adsopt.errors import AdsoptError, UsageError
+from adsopt.jobs.workers import (
+    Item,
+    Result,
+    Task,
+    cluster,
+    in_own_snapshot,
+    local_processes,
+    usable_cores,
+)
 from adsopt.store.database import Database
 from adsopt.store.failures import OutageError
-from adsopt.store.fingerprint import bars_loads, fingerprint
+from adsopt.store.fingerprint import watch_for_loads
 from adsopt.store.snapshot import Snapshot
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-Task = Callable[[Snapshot, Item], Result]
+log = logging.getLogger(__name__)
+
+HOTELS_A_PROCESS = 50  # fewer are done before another process has started
+MOST_UNASKED = 4  # each process is a connection to a database that others use too
+FEW = 25  # hotels take as long to read as a share takes to set up
+SHARES_A_PROCESS = 2  # so that the one that ends first can take over
 
 
 class Crew:
-    """Tasks, items and results are pickled on their way, so tasks are module-level functions."""
+    """`processes` counts this one; None means as many as there are cores and hotels for."""
 
-    def __init__(self, database: Database, workers: int, scheduler: str | None) -> None:
-        self._database, self._workers, self._scheduler = database, workers, scheduler
-        self._executor: Executor | None = None
-        self._to_close = ExitStack()
+    def __init__(self, processes: int | None = 1, scheduler: str | None = None) -> None:
+        self._processes, self._scheduler = processes, scheduler
+        self._database: Database | None = None  # while workers may be hired
+        self._workers: Executor | None = None
+        self._hired = ExitStack()
+        self.size = 1
 
-    def map(self, task: Task[Item, Result], items: Iterable[Item]) -> Iterator[Result]:
-        if self._executor is None:
-            self._executor = self._cluster() if self._scheduler else self._processes()
-        try:
-            yield from self._executor.map(partial(_in_own_snapshot, self._database, task), items)
-        except BrokenExecutor:
-            self.close()
-            raise OutageError("A worker process died. Check memory, or lower --workers.") from None
-
-    def confirm(self, snapshot: Snapshot) -> None:
-        """Refuse the results unless the inputs are still what this snapshot sees."""
-        if bars_loads(snapshot):
-            return
-        with self._database.reading() as now:
-            if fingerprint(now) != fingerprint(snapshot):
+    def read(self, database: Database, job: Callable[[Snapshot], Result]) -> Result:
+        """Do a job on one state of the inputs, although workers cannot share a snapshot."""
+        if self._processes == 1 and not self._scheduler:
+            with database.reading() as snapshot:
+                return job(snapshot)
+        load_arrived = watch_for_loads(database)
+        with database.reading() as snapshot:
+            self._database = database
+            with self._hired:
+                self._hired.callback(self._go_on_alone)
+                result, was_shared = job(snapshot), self._workers is not None
+            if not (was_shared and load_arrived(snapshot)):
+                return result
+            if self._scheduler:
                 raise OutageError(
                     "The inputs changed while the workers were reading them, so nothing was "
                     "written. Run again once the load has ended."
                 )
+            log.info("A load arrived while the workers were reading. Starting again without them.")
+            return job(snapshot)
 
-    def close(self) -> None:
-        self._executor = None
-        self._to_close.close()
+    def hire(self, hotels: int) -> None:
+        """Start the workers for this many hotels. They get ready while this process reads on."""
+        if self._database is None or self._workers is not None:
+            return
+        if self._scheduler:
+            seconds = self._database.settings.database.connect_seconds
+            self._workers, self.size = self._hired.enter_context(cluster(self._scheduler, seconds))
+            return
+        unasked = min(usable_cores(), MOST_UNASKED, hotels // HOTELS_A_PROCESS)
+        if (size := self._processes or unasked) > 1:
+            self._database = self._database.impatient()
+            self._workers, self.size = self._hired.enter_context(local_processes(size - 1)), size
 
-    def _processes(self) -> Executor:
-        fresh = multiprocessing.get_context("spawn")  # a fork would share connections and the lock
-        pool = ProcessPoolExecutor(self._workers, fresh, initializer=_follow_parent)
-        self._to_close.callback(pool.shutdown, cancel_futures=True)
-        return pool
+    def shares(self, hotels: list[str], most: int) -> list[list[str]]:
+        """Even shares of at most so many hotels, and enough of them to keep everyone busy."""
+        fewest = 1 if self.size == 1 else min(SHARES_A_PROCESS * self.size, len(hotels) // FEW + 1)
+        count = min(len(hotels), max(fewest, math.ceil(len(hotels) / most)))
+        ends = [len(hotels) * (number + 1) // count for number in range(count)]
+        return [hotels[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 
-    def _cluster(self) -> Executor:
-        try:
-            from distributed import Client
-        except ImportError:
-            raise UsageError(
-                "--scheduler needs Dask. Install adsopt with its dask extra."
-            ) from None
-        seconds = self._database.settings.database.connect_seconds
-        with _reaching(self._scheduler):
-            client = Client(self._scheduler, timeout=seconds, set_as_default=False)
-            self._to_close.callback(client.close)
-            client.wait_for_workers(1, timeout=seconds)
-        executor: Executor = client.get_executor(pure=False)
-        return executor
+    def map(
+        self,
+        task: Task[Item, Result],
+        snapshot: Snapshot,
+        items: Sequence[Item],
+        done: Callable[[Item], None] = lambda item: None,
+    ) -> list[Result]:
+        """Tasks, items and results may be pickled, so a task is a module-level function."""
+        results: dict[int, Result] = {}
+        with threadpool_limits(1), closing(self._as_done(task, snapshot, items)) as finished:
+            for number, result in finished:
+                results[number] = result
+                done(items[number])
+        return [results[number] for number in range(len(items))]
+
+    def _as_done(
+        self, task: Task[Item, Result], snapshot: Snapshot, items: Sequence[Item]
+    ) -> Generator[tuple[int, Result]]:
+        here = partial(task, snapshot)
+        if self._workers is None or self._database is None:
+            yield from enumerate(map(here, items))
+            return
+        there = partial(in_own_snapshot, self._database, snapshot.catalogue, task)
+        if self._scheduler:
+            yield from enumerate(self._workers.map(there, items))
+        else:
+            yield from _side_by_side(here, partial(self._workers.submit, there), self.size, items)
+
+    def _go_on_alone(self) -> None:
+        self._database, self._workers, self.size = None, None, 1
 
 
-@contextmanager
-def _reaching(scheduler: str | None) -> Iterator[None]:
+def _side_by_side(
+    here: Callable[[Item], Result],
+    send: Callable[[Item], Future[Result]],
+    processes: int,
+    items: Sequence[Item],
+) -> Iterator[tuple[int, Result]]:
+    """Whoever is free takes the next item. What a worker fails at, this process does itself."""
+    couriers = ThreadPoolExecutor(processes - 1)  # so that no worker has a queue of its own
+    errands = dict(enumerate(couriers.submit(lambda it: send(it).result(), item) for item in items))
     try:
-        yield
-    except (OSError, ValueError) as error:
-        raise AdsoptError(
-            f"Cannot use the Dask scheduler {scheduler}: {error}. Check that it runs and has a "
-            "worker, or leave out --scheduler."
-        ) from None
+        while errands:
+            ready = (number for number, each in errands.items() if each.done() or each.cancel())
+            number = next(ready, min(errands))
+            errand = errands.pop(number)
+            is_ours = errand.cancelled() or _has_failed(errand)
+            yield number, here(items[number]) if is_ours else errand.result()
+    finally:
+        couriers.shutdown(wait=False, cancel_futures=True)
 
 
-def _in_own_snapshot(database: Database, task: Task[Item, Result], item: Item) -> Result:
-    with threadpool_limits(1), database.reading() as snapshot:
-        return task(snapshot, item)
-
-
-def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=end_with_parent, daemon=True).start()
+def _has_failed(errand: Future[Result]) -> bool:
+    """Waits for it to end."""
+    error = errand.exception()
+    if isinstance(error, BrokenExecutor):
+        log.warning("A worker died, so this process took over. Check memory, or lower --workers.")
+    elif error:
+        log.debug("A worker failed, so this process took over.", exc_info=error)
+    return error is not None

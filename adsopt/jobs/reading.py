@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from adsopt.bidding.holds import with_silence_explained
 from adsopt.domain.calendar import Calendar
@@ -41,6 +42,10 @@ class FirstLook:
     def at(cls, snapshot: Snapshot, hotels: list[str], calendar: Calendar) -> Self:
         campaigns = read_campaigns(snapshot, hotels, calendar.as_of)
         return cls(snapshot, calendar, campaigns, read_days(snapshot, campaigns, calendar))
+
+    def totals_of(self, hotels: list[str]) -> tuple[Campaigns, Days]:
+        wanted = pd.Index(self.campaigns.hotel_id).isin(hotels)
+        return self.campaigns.take(wanted), self.days.take(wanted)
 
     def loads(self) -> Loads:
         """What these hotels show of each metasearch's loads."""

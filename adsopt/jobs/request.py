@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 
 from adsopt.errors import AdsoptError
@@ -27,7 +27,7 @@ class Request:
     hotels: tuple[str, ...] = ()  # none means all
     dry_run: bool = False
     publish: bool = False  # write even an experiment
-    crew: Crew | None = None  # without one, all is done in this process
+    crew: Crew = field(default_factory=Crew)
 
     def why_unpublished(self, chosen: str, configured: str, latest: date | None) -> str:
         """Empty if the result is to be written. An experiment never replaces what cron wrote."""

@@ -51,8 +51,7 @@ def run_job(
     """After an outage, `decide` or the result's `write` is called again from its beginning."""
 
     def read() -> R:
-        with database.reading() as snapshot:
-            return decide(snapshot)
+        return request.crew.read(database, decide)
 
     def write(result: R, run: Run) -> None:
         with database.writing() as snapshot:

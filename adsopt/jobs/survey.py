@@ -5,6 +5,7 @@ itself, and gives --hotel the bids of a full run.
 """
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, TypeVar
@@ -15,9 +16,10 @@ from threadpoolctl import threadpool_limits
 from adsopt import __version__
 from adsopt.domain.calendar import Calendar
 from adsopt.domain.joining import joined
-from adsopt.domain.portfolio import Portfolio
+from adsopt.domain.portfolio import Campaigns, Days, Portfolio
 from adsopt.jobs.reading import FirstLook
 from adsopt.jobs.request import Progress, Request, covered_hotels
+from adsopt.jobs.workers import Task
 from adsopt.models.funnel.market import FIRST_GUESS, MarketPrior, fixed_sample, learn_market
 from adsopt.models.loads import Loads
 from adsopt.settings import Settings
@@ -48,10 +50,11 @@ class Batch:
 
 @dataclass(frozen=True)
 class _Share:
-    """One task's hotels."""
+    """One task's hotels, with as much as has been read of them."""
 
     hotels: list[str]
-    portfolio: Portfolio | None  # None if the task is to read them
+    totals: tuple[Campaigns, Days] | None = None
+    portfolio: Portfolio | None = None
 
 
 class Survey:
@@ -74,6 +77,7 @@ class Survey:
         self.calendar = settings.data.calendar(request.as_of)
         self.hotels = covered_hotels(snapshot, request, settings)
         self._sample_hotels = fixed_sample(active_hotels(snapshot), SAMPLE_HOTELS)
+        self._look: FirstLook | None = None
         self._sample: Portfolio | None = None
 
     @property
@@ -87,56 +91,59 @@ class Survey:
         as_of, sample = self.request.as_of, self._sample_hotels
         if self.request.hotels and (stored := read_prior(self.snapshot, as_of, self._basis)):
             return Market.model_validate(stored)
+        self.request.crew.hire(len(sample))
         self.progress("Reading the market", 0, len(sample))
-        look = FirstLook.at(self.snapshot, sample, self.calendar)
-        loads = look.loads()
+        self._look = FirstLook.at(self.snapshot, sample, self.calendar)
+        loads = self._look.loads()
         if not self.pools:
             return Market(loads=loads)
-        self._sample = self._read_sample(look, loads)
+        shares = self._shares(sample)
+        self._sample = joined(
+            self._map(partial(_read, self.calendar, loads), shares, "Reading the market")
+        )
         self.progress("Learning the market", 0, len(sample))
-        with threadpool_limits(1):
-            return Market(loads=loads, prior=learn_market(self._sample))
+        with threadpool_limits(1), ThreadPoolExecutor(self.request.crew.size) as threads:
+            return Market(loads=loads, prior=learn_market(self._sample, threads.map))
 
     def map(self, step: Callable[[Batch], T], doing: str) -> list[T]:
-        """Apply a step to every batch of the covered hotels, here or on the request's crew."""
-        crew = self.request.crew
+        """Apply a step to every batch of the covered hotels."""
+        self.request.crew.hire(len(self.hotels))
         task = partial(_work, step, self.settings, self.calendar, self.market)
-        shares = self._shares(BATCH_HOTELS if crew else READ_HOTELS)
-        done = crew.map(task, shares) if crew else (task(self.snapshot, each) for each in shares)
-        results: list[T] = []
-        hotels_done = 0
-        self.progress(doing, 0, len(self.hotels))
-        with threadpool_limits(1):
-            for share, found in zip(shares, done, strict=True):
-                results += found
-                hotels_done += len(share.hotels)
-                self.progress(doing, hotels_done, len(self.hotels))
-        if crew:
-            crew.confirm(self.snapshot)
-        return results
+        shares = self._map(task, self._shares(self.hotels), doing)
+        return [result for batches in shares for result in batches]
 
     def keeper(self) -> Callable[[Snapshot], None]:
         """What stores a full run's prior, in the transaction that publishes its results."""
-        if self.request.hotels or not self.pools:
+        if self.request.hotels or self.request.dry_run or not self.pools:
             return lambda snapshot: None
         basis, market = self._basis, self.market.model_dump(mode="json")
         return lambda snapshot: write_prior(snapshot, self.request.as_of, basis, market)
 
-    def _read_sample(self, look: FirstLook, loads: Loads) -> Portfolio:
-        if crew := self.request.crew:
-            chunks = _chunks(self._sample_hotels, BATCH_HOTELS)
-            return joined(list(crew.map(partial(_read, self.calendar, loads), chunks)))
-        return look.portfolio(loads)
+    def _map(self, task: Task[_Share, T], shares: list[_Share], doing: str) -> list[T]:
+        total, done = sum(len(share.hotels) for share in shares), 0
 
-    def _shares(self, hotels_a_read: int) -> list[_Share]:
-        """Hotels that were read as part of the sample are not read again."""
-        in_hand, unread = [], self.hotels
-        if sample := self._sample:
-            sampled = set(self._sample_hotels)
-            read = _chunks([hotel for hotel in self.hotels if hotel in sampled], BATCH_HOTELS)
-            in_hand = [_Share(hotels, sample.of_hotels(hotels)) for hotels in read]
-            unread = [hotel for hotel in self.hotels if hotel not in sampled]
-        return in_hand + [_Share(hotels, None) for hotels in _chunks(unread, hotels_a_read)]
+        def count(share: _Share) -> None:
+            nonlocal done
+            done += len(share.hotels)
+            self.progress(doing, done, total)
+
+        self.progress(doing, 0, total)
+        return self.request.crew.map(task, self.snapshot, shares, count)
+
+    def _shares(self, hotels: list[str]) -> list[_Share]:
+        """Nothing that was read for the market is read again. The longest tasks come first."""
+        split, look, sample = self.request.crew.shares, self._look, self._sample
+        seen = set(self._sample_hotels if look else [])
+        known = [hotel for hotel in hotels if hotel in seen]
+        unread = [hotel for hotel in hotels if hotel not in seen]
+        shares = [_Share(part) for part in split(unread, READ_HOTELS)]
+        if sample:
+            return shares + [
+                _Share(p, portfolio=sample.of_hotels(p)) for p in _chunks(known, BATCH_HOTELS)
+            ]
+        if look:
+            return shares + [_Share(p, totals=look.totals_of(p)) for p in split(known, READ_HOTELS)]
+        return shares
 
     @cached_property
     def _basis(self) -> dict[str, Any]:
@@ -148,8 +155,12 @@ class Survey:
         }
 
 
-def _read(calendar: Calendar, loads: Loads, snapshot: Snapshot, hotels: list[str]) -> Portfolio:
-    return FirstLook.at(snapshot, hotels, calendar).portfolio(loads)
+def _read(calendar: Calendar, loads: Loads, snapshot: Snapshot, share: _Share) -> Portfolio:
+    if share.portfolio:
+        return share.portfolio
+    if share.totals:
+        return FirstLook(snapshot, calendar, *share.totals).portfolio(loads)
+    return FirstLook.at(snapshot, share.hotels, calendar).portfolio(loads)
 
 
 def _work(
@@ -160,7 +171,7 @@ def _work(
     snapshot: Snapshot,
     share: _Share,
 ) -> list[T]:
-    portfolio = share.portfolio or _read(calendar, market.loads, snapshot, share.hotels)
+    portfolio = _read(calendar, market.loads, snapshot, share)
     parts = map(portfolio.of_hotels, _chunks(share.hotels, BATCH_HOTELS))
     return [step(Batch(snapshot, settings, market, part)) for part in parts]
 

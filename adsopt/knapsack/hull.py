@@ -52,7 +52,7 @@ class Frontier:
         """
         limits = _Limits(min_roi, budget)
         taken, merit = self._search(limits, ~self._all, self._all, BRANCHINGS)
-        earned, spent, _ = self._path(~self._all, self._all)
+        earned, spent = self.path()
         nearest = np.where(spent <= budget[:, None], ratio(earned, spent), -np.inf).argmax(axis=1)
         is_feasible = merit > -np.inf
         choice = self._options(np.where(is_feasible[:, None], taken, self._first(nearest)))
@@ -61,9 +61,14 @@ class Frontier:
             choice = self._repaired(choice, only_if_feasible)
         return choice, is_feasible
 
+    def path(self) -> tuple[Floats, Floats]:
+        """Revenue and cost as [group, steps taken], from the cheapest choice to the dearest."""
+        earned, spent, _ = self._path(~self._all, self._all)
+        return earned, spent
+
     def highest_roi(self, min_revenue: Floats) -> Floats:
         """Among the choices that earn this much or, if none does, the most that they can."""
-        earned, spent, _ = self._path(~self._all, self._all)
+        earned, spent = self.path()
         enough = earned >= np.minimum(min_revenue, earned.max(axis=1))[:, None]
         roi = np.where(enough, ratio(earned, spent), 0).max(axis=1)
         return np.asarray(roi * (1 - 1e-9))  # so that asking for this ROI finds that choice again

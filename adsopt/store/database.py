@@ -3,7 +3,8 @@
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TypeVar
+from copy import copy
+from typing import Self, TypeVar
 
 import sqlalchemy as sa
 import tenacity
@@ -43,6 +44,14 @@ class Database:
     def __setstate__(self, state: tuple[Settings, sa.URL, str]) -> None:
         self.settings, self.url, self.name = state
         self._engine = create_engine(self.url, self.settings.database)
+
+    def impatient(self) -> Self:
+        """For a worker that can be done without. A load may be waiting for the night to end."""
+        hurried = self.settings.database.model_copy(update={"connect_seconds": 1, "retries": 0})
+        other = copy(self)
+        other.settings = self.settings.model_copy(update={"database": hurried})
+        other._engine = create_engine(other.url, hurried)
+        return other
 
     @contextmanager
     def reading(self) -> Iterator[Snapshot]:

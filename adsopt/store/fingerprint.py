@@ -1,6 +1,6 @@
 """Cheap summaries of the inputs, which differ once rows have been added, changed or removed."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 import sqlalchemy as sa
@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from adsopt.domain.calendar import Calendar
 from adsopt.domain.names import INPUT_TABLES
 from adsopt.store.cleaning import LARGEST, during
+from adsopt.store.database import Database
 from adsopt.store.snapshot import Snapshot
 
 NEWEST_DAYS = 14
@@ -15,14 +16,35 @@ OBSERVED = ["impressions", "clicks", "cost", "conversions", "conversion_value"]
 SUMMED = {"observations": OBSERVED, "bids": ["bid"], "metasearches_countries": ["is_open"]}
 
 
-def bars_loads(snapshot: Snapshot) -> bool:
+def watch_for_loads(database: Database) -> Callable[[Snapshot], bool]:
+    """Gives a test of whether the inputs have changed since a snapshot that is begun later."""
+    with database.reading() as first:
+        before = _transactions_written(first)
+
+    def load_arrived(snapshot: Snapshot) -> bool:
+        if _bars_loads(snapshot) or (before and _transactions_written(snapshot) == before):
+            return False
+        with database.reading() as now:
+            return _fingerprint(now) != _fingerprint(snapshot)
+
+    return load_arrived
+
+
+def _transactions_written(snapshot: Snapshot) -> Any:
+    """MariaDB's counter, which moves with a write to any table. None where there is none."""
+    if snapshot.connection.dialect.name == "sqlite":
+        return None
+    return snapshot.connection.exec_driver_sql("SHOW STATUS LIKE 'Innodb_max_trx_id'").first()
+
+
+def _bars_loads(snapshot: Snapshot) -> bool:
     """Outside WAL mode, nothing can be written to a SQLite file while a snapshot reads it."""
     connection = snapshot.connection
     is_sqlite = connection.dialect.name == "sqlite"
     return is_sqlite and connection.exec_driver_sql("PRAGMA journal_mode").scalar() != "wal"
 
 
-def fingerprint(snapshot: Snapshot) -> list[Any]:
+def _fingerprint(snapshot: Snapshot) -> list[Any]:
     """Of every input: the small ones whole, and the large ones by their totals."""
     parts: list[Any] = []
     for table in INPUT_TABLES:

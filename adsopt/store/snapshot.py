@@ -44,7 +44,9 @@ class Snapshot:
                     f"The table {name} lacks these columns: {', '.join(missing)}. Add them, or "
                     "read it through a view that has them."
                 )
-            self.catalogue.columns[table] = [c.name for c in self.tables[table].c if c.name in found]
+            self.catalogue.columns[table] = [
+                c.name for c in self.tables[table].c if c.name in found
+            ]
         return self.catalogue.columns[table]
 
     def rows(self, table: InputTable, hotels: Collection[str] | None = None) -> sa.Subquery:
@@ -85,7 +87,7 @@ class Snapshot:
         return self.tidied(_cells(self.connection.execute(query, {"ids": part}) for part in parts))
 
     def _goes_hotel_by_hotel(self, table: InputTable) -> bool:
-        """Given an index, that is quicker on SQLite, whose DISTINCT reads all, and GROUP BY sorts."""
+        """Quicker on SQLite, given an index: its DISTINCT reads every row, and GROUP BY sorts."""
         if self.connection.dialect.name != "sqlite":
             return False
         indexes = sa.inspect(self.connection).get_indexes(self.tables[table].name)

@@ -1,7 +1,9 @@
 """The market prior: all that one hotel's advice takes from the others."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,10 +12,11 @@ from pydantic import BaseModel
 from adsopt.domain.columns import Flags, Floats, ratio
 from adsopt.domain.portfolio import Portfolio
 from adsopt.models.funnel.clicks import USUAL_CLICK_RATE
+from adsopt.models.funnel.demand import demand_stage
 from adsopt.models.funnel.scales import Scales, UsualScales, usual_scales
-from adsopt.models.funnel.stages import Funnel, bid_free_stages
+from adsopt.models.funnel.stages import Funnel
 from adsopt.models.funnel.tonight import RhythmPrior, learn_rhythm
-from adsopt.models.funnel.value import USUAL_BOOKING_RATE
+from adsopt.models.funnel.value import USUAL_BOOKING_RATE, VALUE_STAGES
 from adsopt.models.funnel.win_share import WinShare
 from adsopt.models.hierarchy.layout import Groups
 from adsopt.models.hierarchy.learning import learn
@@ -35,31 +38,51 @@ class MarketPrior(BaseModel, frozen=True):
 FIRST_GUESS = MarketPrior(stages={}, rhythm=RhythmPrior(), scales={})
 
 
+class _Teachers(NamedTuple):
+    portfolio: Portfolio
+    scales: Scales
+    groups: Groups
+
+
 def fixed_sample(hotels: Iterable[str], size: int) -> list[str]:
     """The same hotels every night, whatever their order, and hardly changed by one more."""
     return sorted(sorted(set(hotels), key=lambda hotel: (zlib.crc32(hotel.encode()), hotel))[:size])
 
 
-def learn_market(portfolio: Portfolio) -> MarketPrior:
-    """Every stage learns from a few hotels; demand and bookings then go on to learn from all."""
+def learn_market(portfolio: Portfolio, each: Callable[..., Iterator[Any]] = map) -> MarketPrior:
+    """Every stage learns from a few hotels; demand and bookings then go on to learn from all.
+
+    `each` is a map, which may learn the parts side by side.
+    """
     portfolio = portfolio.select(_may_teach(portfolio))
     if not len(portfolio.campaigns):
         return FIRST_GUESS
     usual = usual_scales(portfolio)
     few = portfolio.of_hotels(fixed_sample(portfolio.campaigns.hotel_id, AUCTION_HOTELS))
-    groups = Groups.of(few)
+    teachers = [_Teachers(p, Scales.of(p, usual), Groups.of(p)) for p in (few, portfolio)]
+    parts = [_learn_auctions, *(partial(_learn_value, name) for name in VALUE_STAGES)]
+    (stages, rhythm), *values = each(lambda part: part(*teachers), parts)
+    stages |= dict(zip(VALUE_STAGES, values, strict=True))
+    return MarketPrior(stages=stages, rhythm=rhythm, scales=usual)
+
+
+def _learn_auctions(few: _Teachers, many: _Teachers) -> tuple[dict[str, StagePrior], RhythmPrior]:
     stages: dict[str, StagePrior] = {}
 
     def fit(name: str, stage: Stage) -> Posterior:
-        stages[name], posterior = learn(stage, groups, FIRST_ROUNDS)
+        stages[name], posterior = learn(stage, few.groups, FIRST_ROUNDS)
         return posterior
 
-    rhythm = learn_rhythm(Funnel(few, Scales.of(few, usual), fit).series())
-    scales, groups = Scales.of(portfolio, usual), Groups.of(portfolio)
-    shares = WinShare(portfolio, scales).rough_shares()
-    for name, stage in bid_free_stages(portfolio, scales, shares).items():
-        stages[name], _ = learn(stage, groups, FURTHER_ROUNDS, stages[name])
-    return MarketPrior(stages=stages, rhythm=rhythm, scales=usual)
+    rhythm = learn_rhythm(Funnel(few.portfolio, few.scales, fit, values=()).series())
+    demand = demand_stage(many.portfolio, *WinShare(many.portfolio, many.scales).rough_shares())
+    stages["demand"], _ = learn(demand, many.groups, FURTHER_ROUNDS, stages["demand"])
+    return stages, rhythm
+
+
+def _learn_value(name: str, few: _Teachers, many: _Teachers) -> StagePrior:
+    stage = VALUE_STAGES[name]
+    first, _ = learn(stage(few.portfolio, few.scales), few.groups, FIRST_ROUNDS)
+    return learn(stage(many.portfolio, many.scales), many.groups, FURTHER_ROUNDS, first)[0]
 
 
 def _may_teach(portfolio: Portfolio) -> Flags:

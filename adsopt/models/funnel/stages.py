@@ -1,6 +1,6 @@
 """Fit the funnel's stages in turn: those after the win share depend on it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from adsopt.models.funnel.demand import demand_stage
 from adsopt.models.funnel.exposure import by_period
 from adsopt.models.funnel.scales import Scales
 from adsopt.models.funnel.tonight import Series
-from adsopt.models.funnel.value import booking_rate_stage, booking_worth_stage
+from adsopt.models.funnel.value import VALUE_STAGES
 from adsopt.models.funnel.win_share import WinShare
 from adsopt.models.hierarchy.posterior import Posterior
 from adsopt.models.hierarchy.stage import Stage
@@ -20,7 +20,10 @@ Fit = Callable[[str, Stage], Posterior]
 
 
 class Funnel:
-    def __init__(self, portfolio: Portfolio, scales: Scales, fit: Fit) -> None:
+    def __init__(
+        self, portfolio: Portfolio, scales: Scales, fit: Fit, values: Iterable[str] = VALUE_STAGES
+    ) -> None:
+        """No other stage depends on those of a click's value, so they may be left out."""
         self.portfolio = portfolio
         self.win_share = WinShare(portfolio, scales)
         share = fit("win share", self.win_share.stage())
@@ -31,7 +34,8 @@ class Funnel:
         stages = {
             "click rate": click_rate_stage(portfolio, blocks),
             "price": price_stage(portfolio, scales, blocks),
-            **bid_free_stages(portfolio, scales, (self.cell_share, self.present_share)),
+            "demand": demand_stage(portfolio, self.cell_share, self.present_share),
+            **{name: VALUE_STAGES[name](portfolio, scales) for name in values},
         }
         self.stages = {"win share": share} | {name: fit(name, s) for name, s in stages.items()}
 
@@ -52,14 +56,3 @@ class Funnel:
         ages = np.r_[1 - calendar.delay_days, (edges[:-1] + edges[1:] - 1) / 2]
         line = np.array([np.interp(np.arange(edges[-1]), ages, row) for row in np.eye(len(ages))])
         return Series.of(portfolio, np.c_[now, np.where(past > 0, past, now)] @ line)
-
-
-def bid_free_stages(
-    portfolio: Portfolio, scales: Scales, shares: tuple[Floats, Floats]
-) -> dict[str, Stage]:
-    """The stages that no bid moves. `shares` are the win shares by cell and at the present bid."""
-    return {
-        "demand": demand_stage(portfolio, *shares),
-        "booking rate": booking_rate_stage(portfolio),
-        "booking worth": booking_worth_stage(portfolio, scales),
-    }

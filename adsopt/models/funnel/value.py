@@ -35,7 +35,7 @@ WORTH_TERMS = (
 )
 
 
-def booking_rate_stage(portfolio: Portfolio) -> Stage:
+def _rate_stage(portfolio: Portfolio, scales: Scales) -> Stage:
     bookings = portfolio.bookings
     reported = _reported_share(portfolio)[portfolio.subs.campaign]
     blocks = {"level": ONE, "drift": _drift(portfolio), "lateness": np.log(reported)[..., None]}
@@ -46,13 +46,16 @@ def booking_rate_stage(portfolio: Portfolio) -> Stage:
     return Stage(RATE_TERMS, {}, widths(blocks), evidence, rounds=3)
 
 
-def booking_worth_stage(portfolio: Portfolio, scales: Scales) -> Stage:
+def _worth_stage(portfolio: Portfolio, scales: Scales) -> Stage:
     usual = USUAL_WORTH_IN_CLICKS * np.nan_to_num(scales.click_cost)[:, None]
     hotel = group_codes(portfolio.campaigns.hotel_id[portfolio.subs.campaign])
     count, worth = _credible_bookings(portfolio, hotel, usual)
     blocks = {"level": ONE, "drift": _drift(portfolio), "season": _season(portfolio)}
     evidence = amount_evidence(worth, count, usual, stack(blocks, count.shape), hotel)
     return Stage(WORTH_TERMS, {"scatter": 0.7}, widths(blocks), evidence)
+
+
+VALUE_STAGES = {"booking rate": _rate_stage, "booking worth": _worth_stage}
 
 
 def _season(portfolio: Portfolio) -> Floats:

@@ -1,0 +1,85 @@
+"""Workers, in local processes or on a Dask cluster, that each read the database for themselves."""
+
+import importlib
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager
+from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from adsopt.errors import AdsoptError, UsageError
+from adsopt.store.database import Database
+from adsopt.store.snapshot import Catalogue, Snapshot
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Task = Callable[[Snapshot, Item], Result]
+
+
+def in_own_snapshot(
+    database: Database, catalogue: Catalogue, task: Task[Item, Result], item: Item
+) -> Result:
+    with threadpool_limits(1), database.reading() as snapshot:
+        snapshot.catalogue = catalogue
+        return task(snapshot, item)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+@contextmanager
+def local_processes(count: int) -> Iterator[Executor]:
+    """They begin at once to import the jobs that this process has imported."""
+    fresh = multiprocessing.get_context("spawn")  # a fork would share connections and the lock
+    jobs = [name for name in sys.modules if name.startswith("adsopt.jobs.")]
+    pool = ProcessPoolExecutor(count, fresh, initializer=_follow_parent)
+    try:
+        for _ in range(count):
+            pool.submit(_import, jobs)
+        yield pool
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+@contextmanager
+def cluster(scheduler: str, wait_seconds: int) -> Iterator[tuple[Executor, int]]:
+    """With the number of tasks that it runs at a time."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise UsageError("--scheduler needs Dask. Install adsopt with its dask extra.") from None
+    with ExitStack() as stack:
+        try:
+            client = Client(scheduler, timeout=wait_seconds, set_as_default=False)
+            stack.callback(client.close)
+            client.wait_for_workers(1, timeout=wait_seconds)
+        except (OSError, ValueError) as error:
+            raise AdsoptError(
+                f"Cannot use the Dask scheduler {scheduler}: {error}. Check that it runs and has "
+                "a worker, or leave out --scheduler."
+            ) from None
+        yield client.get_executor(pure=False), sum(client.nthreads().values())
+
+
+def _import(modules: list[str]) -> None:
+    for name in modules:
+        importlib.import_module(name)
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
