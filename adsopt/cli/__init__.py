@@ -1,5 +1,7 @@
 """The command line. A command parses, calls a job and prints."""
 
+import atexit
+import gc
 import importlib
 import pkgutil
 from typing import Any
@@ -9,6 +11,8 @@ import click
 from adsopt import __version__
 from adsopt.cli import commands
 from adsopt.cli.endings import ending_clearly
+
+COLLECT_AFTER_OBJECTS = 100_000
 
 
 class Commands(click.Group):
@@ -42,3 +46,6 @@ def main() -> None:
     Try `adsopt demo` first. Exit codes: 0 done; 1 failed, and nothing written; 2 wrong usage or
     settings; 3 done, but something was left out because of a fault.
     """
+    # The collector would crawl over the libraries' objects again and again, and once more at exit.
+    gc.set_threshold(COLLECT_AFTER_OBJECTS)
+    atexit.register(gc.freeze)

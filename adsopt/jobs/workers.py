@@ -1,5 +1,6 @@
 """Workers, in local processes or on a Dask cluster, that each read the database for themselves."""
 
+import gc
 import importlib
 import multiprocessing
 import os
@@ -71,6 +72,7 @@ def cluster(scheduler: str, wait_seconds: int) -> Iterator[tuple[Executor, int]]
 def _import(modules: list[str]) -> None:
     for name in modules:
         importlib.import_module(name)
+    gc.freeze()  # or the collector crawls over them all, and the parent waits for it at exit
 
 
 def _follow_parent() -> None:

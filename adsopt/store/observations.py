@@ -47,7 +47,7 @@ def sums_by_bid_level(
     """The window by sub-campaign, period and bid level, and apart by the rule that rows break."""
 
     def wanted(rows: sa.Subquery) -> list[Expression]:
-        return [in_window(rows, calendar), *outside(rows, bad_days)]
+        return [in_window(rows, calendar), *_outside(snapshot, rows, bad_days)]
 
     def with_own_bid(rows: sa.Subquery) -> sa.Executable:
         own = sa.select(rows).where(*wanted(rows), rows.c.bid_device.is_not(None))
@@ -120,7 +120,7 @@ def in_window(rows: sa.FromClause, calendar: Calendar) -> Expression:
     return during(rows.c.date, calendar.first_day, calendar.last_day)
 
 
-def outside(rows: sa.FromClause, bad_days: pd.DataFrame) -> list[Expression]:
+def _outside(snapshot: Snapshot, rows: sa.FromClause, bad_days: pd.DataFrame) -> list[Expression]:
     """The condition, if one is needed, that leaves out these (hotel_id, metasearch, date)."""
     if bad_days.empty:
         return []
@@ -128,7 +128,12 @@ def outside(rows: sa.FromClause, bad_days: pd.DataFrame) -> list[Expression]:
     hotel, metasearch = (sa.func.trim(rows.c[name], type_=sa.String) for name in CAMPAIGN)
     key = day + sa.func.lower(metasearch, type_=sa.String) + "/" + hotel
     bad = [f"{day:%Y-%m-%d}{site}/{hotel}" for hotel, site, day in bad_days.to_numpy()]
-    return [key.not_in(sa.bindparam(None, bad, expanding=True, literal_execute=True))]
+    is_sound_day = key.not_in(sa.bindparam(None, bad, expanding=True, literal_execute=True))
+    # Most rows are spared the making of their key.
+    return [
+        rows.c.hotel_id.not_in(snapshot.spellings("observations", set(bad_days.hotel_id)))
+        | is_sound_day
+    ]
 
 
 def sums(rows: sa.FromClause, columns: Sequence[str]) -> list[sa.Label[Any]]:

@@ -1,9 +1,12 @@
 """Workers, local and on a real Dask cluster, give the bids of a single process."""
 
+import multiprocessing
 import os
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -11,9 +14,9 @@ import pandas as pd
 import pytest
 
 from adsopt.errors import AdsoptError
-from adsopt.jobs import suggest_bids, survey
+from adsopt.jobs import crew, suggest_bids, survey
 from adsopt.jobs.crew import Crew
-from adsopt.jobs.request import Request
+from adsopt.jobs.request import Request, no_progress
 from adsopt.settings import Settings
 from adsopt.store.database import Database
 from tests.agency import AS_OF, Agency, day, portfolio
@@ -27,6 +30,7 @@ def small_batches(monkeypatch):
     """Of five hotels, three teach the market, and the workers read the other two."""
     monkeypatch.setattr(survey, "SAMPLE_HOTELS", 3)
     monkeypatch.setattr(survey, "BATCH_HOTELS", 2)
+    monkeypatch.setattr(survey, "READ_HOTELS", 1)
 
 
 def die_once(marker, strategy, batch):
@@ -35,6 +39,31 @@ def die_once(marker, strategy, batch):
         marker.touch()
         os.kill(os.getpid(), 9)
     return PLAN_BATCH(strategy, batch)
+
+
+def die_in_a_worker(marker, strategy, batch):
+    if multiprocessing.parent_process():
+        marker.touch()
+        os.kill(os.getpid(), 9)
+    return PLAN_BATCH(strategy, batch)
+
+
+def sign(folder, strategy, batch):
+    """Stands in for plan_batch, and notes which process it ran in."""
+    (folder / f"pid {os.getpid()}").touch()
+    return PLAN_BATCH(strategy, batch)
+
+
+@pytest.fixture
+def processes(monkeypatch):
+    """Gives how many processes have planned a batch."""
+    monkeypatch.setattr(suggest_bids, "plan_batch", partial(sign, Path.cwd()))
+    return lambda: len(list(Path.cwd().glob("pid *")))
+
+
+def night(database, crew, progress=no_progress):
+    request = Request(AS_OF, dry_run=True, crew=crew)
+    return suggest_bids.suggest_bids(database, request, progress=progress).rows()
 
 
 @pytest.fixture
@@ -63,11 +92,21 @@ def scheduler(tmp_path):
             process.wait()
 
 
-def test_local_workers_give_the_same_night(agency):
+def test_local_workers_give_the_same_night(agency, processes):
     alone = agency.load(portfolio(5)).suggest()
     plans = agency.plans()
+    assert processes() == 1
     pd.testing.assert_frame_equal(agency.suggest("--workers", 2), alone)
     pd.testing.assert_frame_equal(agency.plans(), plans)
+    assert processes() == 2
+
+
+@pytest.mark.parametrize(("cores", "expected"), [(1, 1), (2, 2)])
+def test_enough_hotels_get_a_process_a_core(sqlite_agency, processes, monkeypatch, cores, expected):
+    monkeypatch.setattr(crew, "HOTELS_A_PROCESS", 1)
+    monkeypatch.setattr(crew, "usable_cores", lambda: cores)
+    sqlite_agency.load(portfolio(5)).suggest()
+    assert processes() == expected
 
 
 def test_a_cluster_gives_the_same_night_though_a_worker_is_killed(
@@ -81,25 +120,48 @@ def test_a_cluster_gives_the_same_night_though_a_worker_is_killed(
     assert [worker.poll() for worker in workers].count(-9) == 1
 
 
-def test_a_killed_local_worker_is_replaced(sqlite_agency, monkeypatch):
+def test_a_killed_local_worker_is_taken_over_from(sqlite_agency, monkeypatch):
     alone = sqlite_agency.load(portfolio(5)).suggest()
     marker = Path("died").absolute()
-    monkeypatch.setattr(suggest_bids, "plan_batch", partial(die_once, marker))
+    monkeypatch.setattr(suggest_bids, "plan_batch", partial(die_in_a_worker, marker))
     pd.testing.assert_frame_equal(sqlite_agency.suggest("--workers", 2), alone)
     assert marker.exists()
 
 
-def test_nothing_is_published_if_a_load_arrives_meanwhile(mariadb_url):
+RESTATE = f"UPDATE observations SET cost = cost * 1.5 WHERE date >= '{day(30)}'"
+
+
+def test_a_load_that_arrives_meanwhile_does_not_reach_the_night(agency):
+    database = Database(Settings(), agency.load(portfolio(5)).url)
+    if database.url.drivername == "sqlite":
+        with closing(sqlite3.connect(database.url.database)) as connection:
+            connection.execute("PRAGMA journal_mode = WAL")
+    before = night(database, Crew())
+    during = night(database, Crew(2), lambda *progress: agency.sql(RESTATE))
+    pd.testing.assert_frame_equal(during, before)
+    assert not night(database, Crew()).equals(before)
+
+
+def test_a_load_that_waits_for_a_sqlite_file_does_not_stop_the_night(sqlite_agency):
+    database = Database(Settings(), sqlite_agency.load(portfolio(5)).url)
+    before = night(database, Crew())
+    load = f"import sqlite3; sqlite3.connect({database.url.database!r}, 100, isolation_level=None)"
+    loads = []
+
+    def begin_load(*progress):
+        if not loads:
+            loads.append(subprocess.Popen([sys.executable, "-c", f"{load}.execute({RESTATE!r})"]))
+
+    pd.testing.assert_frame_equal(night(database, Crew(2), begin_load), before)
+    assert loads[0].wait() == 0
+
+
+def test_a_cluster_publishes_nothing_if_a_load_arrives_meanwhile(mariadb_url, scheduler):
     agency = Agency(mariadb_url).set_up().load(portfolio(5))
     database = Database(Settings.model_validate({"database": {"retries": 0}}), mariadb_url)
-
-    def restate(step, done, total):
-        agency.sql(f"UPDATE observations SET cost = cost * 1.01 WHERE date = '{day(30)}'")
-
-    crew = Crew(database, 2, None)
+    request = Request(AS_OF, crew=Crew(scheduler=scheduler[0]))
     with pytest.raises(AdsoptError, match="inputs changed"):
-        suggest_bids.suggest_bids(database, Request(AS_OF, crew=crew), progress=restate)
-    crew.close()
+        suggest_bids.suggest_bids(database, request, progress=lambda *_: agency.sql(RESTATE))
     assert agency.read("bid_suggestions").empty
 
 

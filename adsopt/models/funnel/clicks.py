@@ -40,9 +40,10 @@ PRICE_TERMS = (
 
 
 def auction_blocks(scales: Scales, bids: Floats, share: Floats) -> dict[str, Floats]:
+    place = 2 * share - 1
     return {
         "level": ONE,
-        "place": np.stack([share - 0.5, 2 * (share - 0.5) ** 2, 4 * (share - 0.5) ** 3], axis=-1),
+        "place": np.stack([place, place**2, place**2 * place], axis=-1) / 2,
         "slope": np.log(bids / scales.anchor[:, None])[..., None],
     }
 

@@ -87,9 +87,8 @@ def _tally_shared(posterior: Posterior, usual: Floats, jumps: Floats) -> Iterato
 
 
 def _tally_own(posterior: Posterior, variances: Mapping[str, float]) -> Iterator[Tally]:
-    gain = posterior.summary.own_gain
     doubt = np.diagonal(posterior.summary.own_covariance, axis1=1, axis2=2)
-    doubt = doubt + (gain @ posterior.shared_covariance * gain).sum(axis=-1)
+    doubt = doubt + posterior.shared_variance(posterior.summary.own_gain)
     for place, term in enumerate(posterior.layout.own_terms):
         if term.is_learned:
             measured = np.sum(1 - doubt[:, place] / variances[term.name])

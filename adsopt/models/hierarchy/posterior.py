@@ -110,8 +110,12 @@ class Posterior:
     def variance(self, features: Floats) -> Floats:
         """Of features · weights, as [sub-campaign, cell]."""
         own, through = self._parts(features)
-        shared = (through @ self.shared_covariance * through).sum(axis=-1)
-        return np.asarray(own + shared)
+        return own + self.shared_variance(through)
+
+    def shared_variance(self, loadings: Floats) -> Floats:
+        """Of loadings · the effects that a sub-campaign shares, as [sub-campaign, cell]."""
+        slots = loadings.take(self.layout.slot_feature, axis=2)
+        return np.asarray(np.vecdot(slots @ self._slot_covariance, slots))
 
     def variance_of_totals(self, loadings: Floats) -> Floats:
         """Of each campaign's sum of loadings · weights: [sub, total, feature] to [campaign, total].
@@ -125,14 +129,12 @@ class Posterior:
         rows = (layout.effects * places + place[:, None]).ravel()
         summed = group_sums(rows, slots.reshape(len(rows), -1), len(layout.term) * places)
         spread = (self.covariance @ summed.reshape(len(layout.term), -1)).reshape(summed.shape)
-        shared = (spread[rows].reshape(slots.shape) * slots).sum(axis=1)
+        shared = np.vecdot(spread.take(rows, axis=0).reshape(slots.shape).mT, slots.mT)
         return group_sums(groups.campaign, own + shared, len(groups.campaign_place))
 
     @cached_property
-    def shared_covariance(self) -> Floats:
-        """[sub-campaign, feature, feature], of the sum of the effects that it shares."""
-        onto = self.layout.slot_to_feature
-        return np.asarray(onto.T @ self.covariance.data[self.layout.pairs] @ onto)
+    def _slot_covariance(self) -> Floats:
+        return np.asarray(self.covariance.data.take(self.layout.pairs))
 
     @cached_property
     def _shared(self) -> Floats:
@@ -141,7 +143,7 @@ class Posterior:
     def _parts(self, features: Floats) -> tuple[Floats, Floats]:
         """The variance from own deviations, and the loadings left on shared effects."""
         own = features.take(self.layout.own_features, axis=2)
-        variance = (own @ self.summary.own_covariance * own).sum(axis=-1)
+        variance = np.vecdot(own @ self.summary.own_covariance, own)
         return variance, features - own @ self.summary.own_gain
 
 
