@@ -17,6 +17,7 @@ from adsopt import __version__
 from adsopt.domain.calendar import Calendar
 from adsopt.domain.joining import joined
 from adsopt.domain.portfolio import Campaigns, Days, Portfolio
+from adsopt.growth.evidence import Evidence, country_evidence
 from adsopt.jobs.reading import FirstLook
 from adsopt.jobs.request import Progress, Request, covered_hotels
 from adsopt.jobs.workers import Task
@@ -38,6 +39,7 @@ T = TypeVar("T")
 class Market(BaseModel, frozen=True):
     loads: Loads
     prior: MarketPrior = FIRST_GUESS  # where no step needs it, or no campaign can teach it
+    evidence: Evidence = {}  # on countries to open
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,8 @@ class Survey:
         )
         self.progress("Learning the market", 0, len(sample))
         with threadpool_limits(1), ThreadPoolExecutor(self.request.crew.size) as threads:
-            return Market(loads=loads, prior=learn_market(self._sample, threads.map))
+            prior = learn_market(self._sample, threads.map)
+        return Market(loads=loads, prior=prior, evidence=country_evidence(self._sample))
 
     def map(self, step: Callable[[Batch], T], doing: str) -> list[T]:
         """Apply a step to every batch of the covered hotels."""
