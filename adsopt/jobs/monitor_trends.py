@@ -1,34 +1,43 @@
 """Find where demand has shifted, for each hotel country and user country."""
 
-from dataclasses import dataclass
-from datetime import date, timedelta
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from datetime import date
 from functools import partial
+from itertools import chain
+from typing import TypeVar
 
 import pandas as pd
 
 from adsopt.domain.names import Detector
 from adsopt.errors import AdsoptError
-from adsopt.jobs.reading_demand import DemandReader
 from adsopt.jobs.request import Progress, Request, covered_hotels, no_progress
 from adsopt.jobs.running import run_job, vet
 from adsopt.settings import Settings, TrendSettings
 from adsopt.store.campaigns import read_hotels
 from adsopt.store.database import Database
-from adsopt.store.demand import is_country
+from adsopt.store.demand import impressions_by_day, is_country, read_sources
 from adsopt.store.results import latest_date, replace_rows
 from adsopt.store.snapshot import Snapshot
-from adsopt.store.trends import keep_demand, kept_demand, replace_detections, stored_detections
+from adsopt.store.trends import replace_detections
+from adsopt.trends import calibrated, demand
 from adsopt.trends.adwin import adwin
-from adsopt.trends.calibrated import MEMORY_DAYS, calibrated
 from adsopt.trends.cusum import cusum
-from adsopt.trends.demand import DailyByPair, as_demand, continued
-from adsopt.trends.series import PAIR, SPAN_DAYS, Series, detections, latest_directions
+from adsopt.trends.series import SPAN_DAYS, Series, Shift, detections, latest_directions, stacked
+from adsopt.trends.theses import series_per_hotel
 
-SERIES_DAYS = SPAN_DAYS + MEMORY_DAYS
-UNSETTLED_DAYS = 7  # publishers still restate these, so they are never kept
-KEPT_FOR_DAYS = 7  # then all is read again, which brings in any older correction
+SERIES_DAYS = SPAN_DAYS + calibrated.MEMORY_DAYS
 
-Findings = tuple[Series, pd.DataFrame, DailyByPair | None]  # see the fields of Trends
+T = TypeVar("T")
+Watched = tuple[Series, list[list[Shift]]]  # with each series' shifts
+
+
+@dataclass(frozen=True)
+class Destination:
+    """A hotel country. Its trends need its own hotels' rows, and no others."""
+
+    country: str
+    hotels: list[str]
 
 
 @dataclass(frozen=True)
@@ -38,9 +47,8 @@ class Trends:
     detector: Detector
     series: Series  # the six months that end on the last day
     detections: pd.DataFrame  # the columns of country_trends, with dates as ISO text
-    to_keep: DailyByPair | None  # settled days for later nights; None leaves those already kept
     faults: list[str]
-    why_unpublished: str
+    why_unpublished: str = ""
 
     @property
     def dates(self) -> pd.DatetimeIndex:
@@ -56,8 +64,6 @@ class Trends:
         replace_rows(
             snapshot, "trend_runs", self.as_of, pd.DataFrame({"detector": [self.detector]})
         )
-        if self.to_keep is not None:
-            keep_demand(snapshot, self.last_day - timedelta(UNSETTLED_DAYS), self.to_keep)
 
     def counts(self) -> dict[str, int]:
         direction = self.detections.direction
@@ -72,11 +78,11 @@ def monitor_trends(
     progress: Progress = no_progress,
 ) -> Trends:
     settings = database.settings
-
     why = vet(database, request, partial(why_unpublished, detector=detector))
 
     def decide(snapshot: Snapshot) -> Trends:
-        return find_trends(snapshot, request, settings, progress, detector=detector, afresh=True)
+        trends = find_trends(snapshot, request, settings, progress, detector)
+        return replace(trends, why_unpublished=why)
 
     return run_job(database, "monitor-trends", request, decide, publish=not why)
 
@@ -95,38 +101,32 @@ def find_trends(
     request: Request,
     settings: Settings,
     progress: Progress = no_progress,
-    *,
     detector: Detector | None = None,
-    afresh: bool = False,
 ) -> Trends:
-    """Unless `afresh`, a recent run's settled days are not read or examined again."""
     detector = detector or settings.trends.detector
-    countries, faults = _hotel_countries(snapshot, request, settings)
     last_day = settings.data.calendar(request.as_of).last_day
-    reader = DemandReader(snapshot, countries, last_day, progress)
-    if detector != "calibrated":
-        series, found, to_keep = _by_thesis(reader, detector, settings.trends)
-    elif afresh or request.hotels:
-        series, found, to_keep = _from_the_beginning(reader, settings.trends)
+    destinations, faults = _destinations(snapshot, request, settings)
+    each = partial(_for_each, destinations, snapshot, progress)
+    if detector == "calibrated":
+        series, shifts = _joined(list(each(partial(_watch, last_day, settings.trends))))
     else:
-        series, found, to_keep = _from_kept_days(reader, settings.trends)
+        sums = pd.concat(each(partial(_read_history, last_day)))
+        series, shifts = _replay(series_per_hotel(sums, last_day), detector, settings.trends)
     recent = series.newest(SPAN_DAYS)
     return Trends(
         as_of=request.as_of,
         last_day=last_day,
         detector=detector,
         series=recent.take(recent.impressions.sum(axis=1) > 0),
-        detections=found.assign(detector=detector),
-        to_keep=to_keep,
+        detections=detections(series, shifts, last_day).assign(detector=detector),
         faults=faults,
-        why_unpublished=why_unpublished(snapshot, request, settings, detector),
     )
 
 
-def _hotel_countries(
+def _destinations(
     snapshot: Snapshot, request: Request, settings: Settings
-) -> tuple["pd.Series[str]", list[str]]:
-    """By hotel_id. Hotels that have left are in, or their leaving would rewrite the past."""
+) -> tuple[list[Destination], list[str]]:
+    """And the faults. Hotels that have left are in, or their leaving would rewrite the past."""
     covered = covered_hotels(snapshot, request, settings)
     countries = read_hotels(snapshot, covered if request.hotels else None).hotel_country
     countries = countries[is_country(countries)]
@@ -140,33 +140,44 @@ def _hotel_countries(
         for hotel in covered
         if hotel not in countries.index
     ]
-    return countries, faults
+    groups = countries.groupby(countries)
+    return [Destination(str(code), list(hotels.index)) for code, hotels in groups], faults
 
 
-def _by_thesis(reader: DemandReader, detector: Detector, settings: TrendSettings) -> Findings:
+def _for_each(
+    destinations: list[Destination],
+    snapshot: Snapshot,
+    progress: Progress,
+    task: Callable[[Snapshot, Destination], T],
+) -> Iterator[T]:
+    done, hotels = 0, sum(len(destination.hotels) for destination in destinations)
+    for destination in destinations:
+        progress("Watching hotels' demand", done, hotels)
+        yield task(snapshot, destination)
+        done += len(destination.hotels)
+
+
+def _watch(
+    last_day: date, settings: TrendSettings, snapshot: Snapshot, destination: Destination
+) -> Watched:
+    """By the calibrated detector."""
+    sources = read_sources(snapshot, destination.hotels, last_day, SERIES_DAYS + demand.MEMORY_DAYS)
+    series = demand.demand_series(sources, destination.country, SERIES_DAYS)
+    first_day = SERIES_DAYS - SPAN_DAYS
+    return series, calibrated.calibrated(series, settings.false_alarms_a_year, first_day)
+
+
+def _joined(parts: list[Watched]) -> Watched:
+    series, shifts = zip(*parts, strict=True)
+    return stacked(series), list(chain.from_iterable(shifts))
+
+
+def _read_history(last_day: date, snapshot: Snapshot, destination: Destination) -> pd.DataFrame:
+    sums = impressions_by_day(snapshot, destination.hotels, last_day)
+    return sums.assign(hotel_country=destination.country)
+
+
+def _replay(series: Series, detector: Detector, settings: TrendSettings) -> Watched:
     """These remember without limit, so only a replay of all history gives what each night gave."""
-    series = reader.series_per_hotel()
     detect = cusum if detector == "cusum" else adwin
-    shifts = [list(detect(values, settings)) for values in series.per_hotel]
-    return series, detections(series, shifts, reader.last_day), {}
-
-
-def _from_the_beginning(reader: DemandReader, settings: TrendSettings) -> Findings:
-    by_pair = reader.demand(SERIES_DAYS)
-    series = as_demand(by_pair, SERIES_DAYS).series()
-    shifts = calibrated(series, settings.false_alarms_a_year, SERIES_DAYS - SPAN_DAYS)
-    settled = {pair: figures[:, :-UNSETTLED_DAYS] for pair, figures in by_pair.items()}
-    return series, detections(series, shifts, reader.last_day), settled
-
-
-def _from_kept_days(reader: DemandReader, settings: TrendSettings) -> Findings:
-    kept_until, kept = kept_demand(reader.snapshot)
-    new_days = (reader.last_day - kept_until).days
-    if not UNSETTLED_DAYS <= new_days < UNSETTLED_DAYS + KEPT_FOR_DAYS:
-        return _from_the_beginning(reader, settings)
-    series = as_demand(continued(kept, reader.demand(new_days), new_days), SERIES_DAYS).series()
-    shifts = calibrated(series, settings.false_alarms_a_year, SERIES_DAYS - new_days)
-    stored = stored_detections(reader.snapshot, reader.last_day)
-    settled = stored[stored.detected_on <= kept_until.isoformat()]
-    found = pd.concat([settled, detections(series, shifts, reader.last_day)])
-    return series, found.sort_values([*PAIR, "detected_on"], ignore_index=True), None
+    return series, [list(detect(values, settings)) for values in series.per_hotel]

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -93,6 +93,7 @@ def nightly(database: Database, request: Request, progress: Progress = no_progre
         trends = None
         with _side_step(TRENDS, failures):
             trends = find_trends(snapshot, request, settings, progress)
+            trends = replace(trends, why_unpublished=why[TRENDS])
         survey = _survey(partial(Survey, snapshot, settings, request, progress), settings, failures)
         found, sheets = _work_on_batches(survey, failures)
         openings = _openings(survey, found, trends, why[OPENINGS], failures)

@@ -1,22 +1,32 @@
-"""Read impressions day by day, for the trend detectors. Rows are cleaned and summed in SQL."""
+"""Read impressions day by day, for the trend detectors. Rows are cleaned in SQL."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import date
 
 import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
-from adsopt.domain.columns import Floats, group_sums, ratio
-from adsopt.domain.names import COUNTRY, SUBCAMPAIGN, InputTable
-from adsopt.store.cleaning import during, is_clean, observed_bid
+from adsopt.domain.columns import Floats, Ints, Texts, ratio
+from adsopt.domain.names import CAMPAIGN, COUNTRY, campaign_name
+from adsopt.errors import AdsoptError
+from adsopt.store.cleaning import Expression, during, is_clean, observed_bid
 from adsopt.store.observations import sums
 from adsopt.store.snapshot import Snapshot
+from adsopt.store.switches import read_switches
 from adsopt.trends.demand import Sources
+from adsopt.trends.series import stacked
 
 EARLIEST_DAY = date(2000, 1, 1)
-FIGURES = ["rows", "impressions", "won", "log_bids"]
-COUNTRY_CODE = "[A-Z]{2}"
+COUNTRY_CODE = "(?!ZZ)[A-Z]{2}"  # ZZ stands for traffic that the publisher could not place
+LISTED_HOTELS = 16  # in one query, which bounds the memory that their lists take
+MOST_ROWS = 50_000  # a campaign and day, so that a list fits the group_concat_max_len of 1 MB
+SEPARATOR = "\x01"  # between countries, whose names may hold a comma
+MILLIONTHS = 1e6  # whole numbers are quicker to print and to parse
+
+
+def is_country(codes: "pd.Series[str]") -> "pd.Series[bool]":
+    return codes.astype(str).str.fullmatch(COUNTRY_CODE)
 
 
 def impressions_by_day(snapshot: Snapshot, hotels: Collection[str], last_day: date) -> pd.DataFrame:
@@ -34,118 +44,110 @@ def impressions_by_day(snapshot: Snapshot, hotels: Collection[str], last_day: da
     return found[is_country(found.user_country)]
 
 
-def read_sources(snapshot: Snapshot, hotels: Collection[str], last_day: date, days: int) -> Sources:
+def read_sources(snapshot: Snapshot, hotels: Sequence[str], last_day: date, days: int) -> Sources:
     """For that many days up to the last."""
     dates = pd.date_range(end=last_day, periods=days)
-    keys, daily = _tables(snapshot, _daily_sums(snapshot, hotels, dates), dates)
-    lacks_eligible = daily["won"] > daily["impressions"] / 2
-    log_bid = ratio(daily["log_bids"], daily["won"] * lacks_eligible, np.nan)
-    switches = _switches(snapshot, hotels)
-    source = keys.get_indexer(pd.MultiIndex.from_frame(switches[COUNTRY]))
-    day = dates.get_indexer(pd.Index(switches.date))
-    is_switched, is_read = np.zeros((len(keys), days), bool), (source >= 0) & (day >= 0)
-    is_switched[source[is_read], day[is_read]] = True
-    return Sources(
-        **{name: keys.get_level_values(name).to_numpy() for name in COUNTRY},
-        rows=daily["rows"].astype(np.float32),
-        impressions=daily["impressions"].astype(np.float32),
-        lacks_eligible=lacks_eligible,
-        log_bid=log_bid.astype(np.float32),
-        is_switched=is_switched,
-    )
+    switches = read_switches(snapshot, hotels)
+    switches = switches[switches.date.isin(dates)]
+    parts = (hotels[at : at + LISTED_HOTELS] for at in range(0, len(hotels), LISTED_HOTELS))
+    listed = (_lists(snapshot, part, dates) for part in parts)
+    return stacked([_sources(snapshot, lists, switches, dates) for lists in listed])
 
 
-def _daily_sums(
-    snapshot: Snapshot, hotels: Collection[str], dates: pd.DatetimeIndex
-) -> sa.Subquery:
-    """`won` and `log_bids`, which is weighted by it, sum the rows without eligible impressions.
+def _lists(snapshot: Snapshot, hotels: Collection[str], dates: pd.DatetimeIndex) -> pd.DataFrame:
+    """By campaign and date, the clean rows as lists: no sort, and few rows for the driver.
 
-    An unknown bid adds nothing to `log_bids`, and so counts as a bid that never moves.
+    `counts` are eligible impressions or, where those are unreported, impressions with a minus.
+    `log_bids` has an entry for each negative count. An unknown bid is one that never moves.
     """
     rows = snapshot.rows("observations", hotels)
-    key = [rows.c.hotel_id, rows.c.date, rows.c.metasearch, rows.c.user_country]  # index order
-    real = sa.literal_column("0e0", sa.Double)
-    impressions, eligible = rows.c.impressions + real, rows.c.eligible_impressions
-    log_bid = sa.func.ln(sa.func.nullif(observed_bid(snapshot, rows), 0))
-    figures = {
-        "impressions": sa.case((eligible > 0, eligible + real), else_=impressions),
-        "won": sa.case((eligible > 0, sa.null()), else_=impressions),
-        "log_bids": sa.case((eligible > 0, sa.null()), else_=impressions * log_bid),
+    key = [rows.c.hotel_id, rows.c.date, rows.c.metasearch]  # the index's order
+    won, has_eligible = _whole(rows.c.impressions), rows.c.eligible_impressions > 0
+    count = sa.case((has_eligible, _whole(rows.c.eligible_impressions)), else_=-won)
+    log_bid = sa.func.coalesce(sa.func.ln(sa.func.nullif(observed_bid(snapshot, rows), 0)), 0)
+    needed_log_bid = sa.case((has_eligible, sa.null()), (won > 0, _whole(log_bid * MILLIONTHS)))
+    lists = {
+        "countries": sa.func.aggregate_strings(rows.c.user_country, SEPARATOR),
+        "counts": sa.func.group_concat(count),
+        "log_bids": sa.func.group_concat(needed_log_bid),
     }
-    totals = (sa.func.sum(figure).label(name) for name, figure in figures.items())
-    return (
-        sa.select(*key, sa.func.count().label("rows"), *totals)
+    query = (
+        sa.select(*key, sa.func.count().label("rows"), *(v.label(k) for k, v in lists.items()))
         .where(during(rows.c.date, dates[0].date(), dates[-1].date()))
-        .where(is_clean(rows, rows.c.bid_device))
+        .where(is_clean(rows, rows.c.bid_device), rows.c.user_country.is_not(None))
         .group_by(*key)
-        .subquery()
     )
+    found = snapshot.frame(query, texts=list(lists), dates=["date"])
+    return _within_limit(found[found.date.isin(dates)])
 
 
-def _tables(
-    snapshot: Snapshot, daily: sa.Subquery, dates: pd.DatetimeIndex
-) -> tuple[pd.MultiIndex, dict[str, Floats]]:
-    """The sources, and each of FIGURES as [source, day].
-
-    A source's days come as lists in one row: a million rows would take most of the run to fetch.
-    """
-    digits = sa.func.replace(sa.func.substr(daily.c.date, 1, 10), "-", "")
-    numbers = {"date": digits, **{name: sa.func.coalesce(daily.c[name], 0) for name in FIGURES}}
-    lists = (
-        sa.func.group_concat(
-            number if name == "log_bids" else sa.cast(number, sa.BigInteger)
-        ).label(name)
-        for name, number in numbers.items()
-    )
-    key = [daily.c[name] for name in COUNTRY]
-    query = sa.select(*key, sa.func.count().label("days"), *lists).group_by(*key)
-    found = snapshot.frame(query, texts=list(numbers))
-    found = found[is_country(found.user_country)]
-    listed = {name: np.fromstring(",".join(found[name]), sep=",") for name in numbers}
-
-    spelled = pd.MultiIndex.from_frame(found[COUNTRY])
-    keys = spelled.unique().sort_values()
-    source = np.repeat(keys.get_indexer(spelled), found.days.to_numpy(int))
-    day = pd.Index(dates.strftime("%Y%m%d").astype(float)).get_indexer(pd.Index(listed["date"]))
-    cell = (source * len(dates) + day)[day >= 0]
-    return keys, {
-        name: group_sums(cell, listed[name][day >= 0], len(keys) * len(dates)).reshape(
-            -1, len(dates)
+def _within_limit(lists: pd.DataFrame) -> pd.DataFrame:
+    if too_long := lists[lists["rows"] > MOST_ROWS].head(1).to_dict("records"):
+        [day] = too_long
+        raise AdsoptError(
+            f"{campaign_name(day['hotel_id'], day['metasearch'])} has {day['rows']:,.0f} "
+            f"observations on {day['date']:%Y-%m-%d}, and trends can read {MOST_ROWS:,} a day. "
+            "Sum them by country and device before you load them."
         )
-        for name in FIGURES
-    }
+    return lists
 
 
-def _switches(snapshot: Snapshot, hotels: Collection[str]) -> pd.DataFrame:
-    """The dates on which a country was opened or closed, or a device switched on or off."""
-    countries = snapshot.rows("metasearches_countries", hotels)
-    key = [countries.c[name] for name in COUNTRY]
-    first_rows = sa.select(*key, sa.func.min(countries.c.date).label("date")).group_by(*key)
-    return pd.concat(
-        [
-            snapshot.frame(first_rows, dates=["date"]),
-            _flips(snapshot, "metasearches_countries", COUNTRY, "is_open", hotels),
-            _flips(snapshot, "bids", SUBCAMPAIGN, "bid", hotels),
-        ]
+def _whole(number: Expression) -> Expression:
+    return sa.cast(number, sa.BigInteger)
+
+
+def _sources(
+    snapshot: Snapshot, lists: pd.DataFrame, switches: pd.DataFrame, dates: pd.DatetimeIndex
+) -> Sources:
+    """Sum the listed rows by campaign, country and day."""
+    spellings, counts, log_bids = _parsed(lists)
+    keys, source = _numbered_sources(snapshot, lists, spellings)
+    cell = source * len(dates) + _for_each_entry(lists, dates.searchsorted(lists.date))
+    switched = switches.merge(keys.reset_index(names="source"), on=COUNTRY)
+    switched_cell = switched.source.to_numpy(int) * len(dates) + dates.searchsorted(switched.date)
+
+    def table(cells: Ints, values: Floats | None = None) -> Floats:
+        totals = np.bincount(cells, values, len(keys) * len(dates))
+        return totals.astype(float, copy=False).reshape(-1, len(dates))
+
+    rows, impressions = table(cell), table(cell, np.abs(counts))
+    blind_cell, blind_counts = cell[counts < 0], -counts[counts < 0]
+    won = table(blind_cell, blind_counts)
+    lacks_eligible = won > impressions / 2
+    log_bid = ratio(table(blind_cell, blind_counts * log_bids), won * lacks_eligible, np.nan)
+    return Sources(
+        **{name: keys[name].to_numpy(object) for name in COUNTRY},
+        rows=rows.astype(np.float32),
+        impressions=impressions.astype(np.float32),
+        lacks_eligible=lacks_eligible,
+        log_bid=log_bid.astype(np.float32),
+        is_switched=table(switched_cell) > 0,
+    ).take(rows.any(axis=1) & is_country(keys.user_country).to_numpy())
+
+
+def _numbered_sources(
+    snapshot: Snapshot, lists: pd.DataFrame, spellings: Texts
+) -> tuple[pd.DataFrame, Ints]:
+    """Every listed campaign with every listed country, sorted; and each entry's row in those."""
+    spelling, spelled = pd.factorize(spellings)
+    tidy = snapshot.tidied(pd.DataFrame({"user_country": spelled}, dtype=object))
+    country, countries = pd.factorize(tidy.user_country, sort=True)
+    by_campaign = lists.groupby(CAMPAIGN)
+    campaigns = by_campaign.size().index.to_frame(index=False)
+    keys = campaigns.merge(pd.DataFrame({"user_country": countries}), how="cross")
+    campaign = _for_each_entry(lists, np.asarray(by_campaign.ngroup()))
+    return keys, campaign * len(countries) + country[spelling]
+
+
+def _for_each_entry(lists: pd.DataFrame, of_list: Ints) -> Ints:
+    return np.repeat(of_list, lists["rows"].to_numpy(int))
+
+
+def _parsed(lists: pd.DataFrame) -> tuple[Texts, Floats, Floats]:
+    """The entries of all the lists, end to end: countries, counts and log bids."""
+    spellings = SEPARATOR.join(lists.countries.tolist()).split(SEPARATOR) if len(lists) else []
+    counts, log_bids = (
+        np.fromstring(",".join(filter(None, lists[name].tolist())), np.int64, sep=",")
+        for name in ("counts", "log_bids")
     )
-
-
-def _flips(
-    snapshot: Snapshot, table: InputTable, key: list[str], value: str, hotels: Collection[str]
-) -> pd.DataFrame:
-    """The rows whose value went to or from 0. Few keys ever have a 0, so only those are read."""
-    rows, zeros = snapshot.rows(table), snapshot.rows(table, hotels)
-    ever_off = sa.select(*(zeros.c[name] for name in key)).where(zeros.c[value] == 0)
-    keys = ever_off.distinct().subquery()
-    same_key = sa.and_(*(rows.c[name] == keys.c[name] for name in key))
-    query = sa.select(*(rows.c[name] for name in [*key, "date", value])).join_from(
-        keys, rows, same_key
-    )
-    found = snapshot.frame(query, dates=["date"]).sort_values(["date", value])
-    found["is_on"] = (found[value] != 0) * 1.0
-    was_on = found.groupby(key).is_on.shift(fill_value=1)
-    return found.loc[found.is_on != was_on, [*COUNTRY, "date"]]
-
-
-def is_country(codes: "pd.Series[str]") -> "pd.Series[bool]":
-    return codes.astype(str).str.fullmatch(COUNTRY_CODE)
+    return np.array(spellings, object), counts.astype(float), log_bids / MILLIONTHS

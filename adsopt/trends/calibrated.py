@@ -6,10 +6,13 @@ wherever a run begins.
 
 from collections.abc import Iterator
 from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from adsopt.domain.columns import group_codes
+from adsopt.domain.columns import Ints, group_codes
+from adsopt.trends.loads import trailing_sum
 from adsopt.trends.noise import WEEK
 from adsopt.trends.series import Series, Shift
 from adsopt.trends.steps import Window, real_steps
@@ -24,6 +27,7 @@ MEMORY_DAYS = WINDOW_DAYS + ECHO_DAYS
 # Each day tests many starts, on much the same data as the day before. Simulated steady series
 # raise as many alarms as this number of independent tests would.
 TESTS_A_YEAR = 600
+WINDOWS_AT_ONCE = 200  # enough to repay each call to NumPy, and few enough for the cache
 
 
 def calibrated(series: Series, false_alarms_a_year: float, first_day: int = 0) -> list[list[Shift]]:
@@ -37,30 +41,37 @@ def calibrated(series: Series, false_alarms_a_year: float, first_day: int = 0) -
 
 def _sightings(series: Series, error_rate: float, first_day: int) -> Iterator[tuple[int, Shift]]:
     """Every recent step that each day's window shows, with the row of its series."""
-    padded = [
-        np.pad(values, [(0, 0), (WINDOW_DAYS - 1, 0)])
-        for values in (series.impressions, series.hotels, series.log_bid)
-    ]
-    destination = group_codes(series.hotel_country)
-    for day in range(first_day, series.hotels.shape[1]):
-        counts, exposure, log_bid = (values[:, day : day + WINDOW_DAYS] for values in padded)
-        window = Window(counts, exposure, log_bid, destination)
-        rows = np.flatnonzero(np.count_nonzero(window.exposure, axis=1) >= FEWEST_DAYS)
-        if not len(rows):
-            continue
-        for steps in real_steps(window.take(rows), error_rate):
+    for row, day, windows in _windows(series, first_day):
+        for steps in real_steps(windows, error_rate):
             steps = steps.take(steps.holds & (steps.start >= WINDOW_DAYS - NEWS_DAYS))
-            starts = (steps.start + day + 1 - WINDOW_DAYS).tolist()
-            for row, start, before, after in zip(
-                rows[steps.series], starts, steps.before, steps.after, strict=True
-            ):
-                yield row, Shift(day, start, before, after)
+            detected = day[steps.series]
+            started = detected + steps.start + 1 - WINDOW_DAYS
+            shifts = map(Shift, detected.tolist(), started.tolist(), steps.before, steps.after)
+            yield from zip(row[steps.series].tolist(), shifts, strict=True)
+
+
+def _windows(series: Series, first_day: int) -> Iterator[tuple[Ints, Ints, Window]]:
+    """Those that hold enough days, a few days' at a time, after each one's row and last day."""
+    counts, exposure, log_bid = (
+        sliding_window_view(np.pad(values, [(0, 0), (WINDOW_DAYS - 1, 0)]), WINDOW_DAYS, axis=1)
+        for values in (series.impressions, series.hotels, series.log_bid)
+    )
+    is_judged = trailing_sum(series.hotels > 0, WINDOW_DAYS) >= FEWEST_DAYS
+    destination = group_codes(series.hotel_country)
+    days_at_once = 1 + WINDOWS_AT_ONCE // max(len(series), 1)
+    for start in range(first_day, is_judged.shape[1], days_at_once):
+        row, later = np.nonzero(is_judged[:, start : start + days_at_once])
+        if len(row):
+            at = row, start + later
+            season = group_codes(destination[row], later)
+            yield *at, Window(counts[at], exposure[at], log_bid[at], season)
 
 
 def _news(sightings: list[Shift]) -> Iterator[Shift]:
     """A day's newest step, unless it is a second sight of one seen lately, or older than that."""
     lately: list[Shift] = []
-    for day, of_day in groupby(sightings, key=lambda shift: shift.detected):
+    detected = attrgetter("detected")
+    for day, of_day in groupby(sorted(sightings, key=detected), key=detected):
         *_, shift = of_day
         lately = [old for old in lately if old.detected >= day - ECHO_DAYS]
         newest = max(lately, key=lambda old: old.started, default=None)

@@ -5,13 +5,21 @@ chained, like a stock index: when a source of impressions leaves or joins, it mo
 source's share of the last two weeks, and otherwise it stays as it is.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from adsopt.domain.columns import Columns, Flags, Floats, Ints, Texts, group_codes, ratio
+from adsopt.domain.columns import (
+    Columns,
+    Flags,
+    Floats,
+    Ints,
+    Texts,
+    group_codes,
+    group_sums,
+    ratio,
+)
 from adsopt.trends import loads
 from adsopt.trends.loads import USUAL_DAYS, at_days, day_before, last_day_with, trailing_sum
 from adsopt.trends.noise import WEEK
@@ -37,73 +45,53 @@ class Sources(Columns):
     is_switched: Flags  # the country was opened or closed, or a device switched on or off
 
 
-@dataclass(frozen=True)
-class Demand(Columns):
-    """[series, day]. All are 0 on a day without impressions in the two weeks that end on it."""
-
-    hotel_country: Texts
-    user_country: Texts
-    impressions: Floats  # of the sources that count that day
-    hotels: Floats  # to which those sources belong
-    log_growth: Floats  # of the divisor since the day before
-    log_bid_move: Floats
-
-    def series(self) -> Series:
-        """With a divisor that ends on the real number of hotels."""
-        divisor = np.exp(np.cumsum(self.log_growth, axis=1)) * (self.hotels > 0)
-        newest = last_day_with(self.hotels > 0)[:, -1:]
-        hotels = divisor * ratio(at_days(self.hotels, newest), at_days(divisor, newest))
-        log_bid = np.cumsum(self.log_bid_move, axis=1)
-        return Series(self.hotel_country, self.user_country, self.impressions, hotels, log_bid)
+def demand_series(sources: Sources, hotel_country: str, days: int) -> Series:
+    """Each user country's newest days. The sources reach MEMORY_DAYS further back."""
+    is_sound, arrives = _judged_days(sources)
+    country, countries = pd.factorize(sources.user_country, sort=True)
+    figures = np.zeros((4, len(countries), days))
+    for row in range(len(countries)):
+        own = country == row
+        figures[:, row] = _chained(sources.take(own), is_sound[own], arrives[own])[:, -days:]
+    impressions, hotels, log_growth, bid_move = figures
+    homes = np.full(len(countries), hotel_country, object)
+    divisor = _divisor(hotels, log_growth)
+    return Series(homes, np.asarray(countries), impressions, divisor, np.cumsum(bid_move, axis=1))
 
 
-DAILY = [field.name for field in fields(Demand)[2:]]
-Pair = tuple[str, str]
-DailyByPair = dict[Pair, Floats]  # each is [figure, day], in the order of DAILY
-
-
-def continued(older: DailyByPair, newer: DailyByPair, new_days: int) -> DailyByPair:
-    """The older figures, and then the days that follow them."""
-    no_past, no_news = np.zeros((len(DAILY), 0)), np.zeros((len(DAILY), new_days))
-    return {
-        pair: np.hstack([older.get(pair, no_past), newer.get(pair, no_news)])
-        for pair in older | newer
-    }
-
-
-def as_demand(by_pair: DailyByPair, days: int) -> Demand:
-    """The newest days of each pair's figures, after zeros where it has fewer."""
-    pairs = sorted(by_pair)
-    figures = np.zeros((len(pairs), len(DAILY), days))
-    for padded, pair in zip(figures, pairs, strict=True):
-        newest = by_pair[pair][:, -days:]
-        padded[:, -newest.shape[1] :] = newest
-    return Demand(*np.array(pairs, object).reshape(-1, 2).T, *figures.swapaxes(0, 1))
-
-
-def daily_demand(sources: Sources) -> Iterator[tuple[str, Floats]]:
-    """Each user country, with its figures."""
+def _judged_days(sources: Sources) -> tuple[Flags, Flags]:
+    """For each source, the days on which its campaign's load is sound, and on which it arrives."""
     campaign = group_codes(sources.hotel_id, sources.metasearch)
     rows, impressions = (_sums(campaign, each) for each in (sources.rows, sources.impressions))
     site = group_codes(sources.metasearch[np.unique(campaign, return_index=True)[1]])
     is_site_misloaded = loads.is_misloaded(_sums(site, rows), _sums(site, impressions))
     is_sound = ~(loads.is_misloaded(rows, impressions) | is_site_misloaded[site])
-    arrives = loads.arrivals(impressions)
-    for country in sorted(set(sources.user_country)):
-        own = sources.user_country == country
-        yield country, _chained(sources.take(own), is_sound[campaign[own]], arrives[campaign[own]])
+    return is_sound[campaign], loads.arrivals(impressions)[campaign]
+
+
+def _divisor(hotels: Floats, log_growth: Floats) -> Floats:
+    """The chain, scaled to end on the real number of hotels."""
+    chain = np.exp(np.cumsum(log_growth, axis=1)) * (hotels > 0)
+    newest = last_day_with(hotels > 0)[:, -1:]
+    return np.asarray(chain * ratio(at_days(hotels, newest), at_days(chain, newest)))
 
 
 def _chained(sources: Sources, is_sound: Flags, arrives: Flags) -> Floats:
+    """[figure, day] of one user country, over the sources that count on each day.
+
+    Their impressions, their hotels, and the daily moves of the log divisor and of the log bid.
+    """
     bid_move = _change(sources.log_bid, is_sound & ~np.isnan(sources.log_bid))
     restart = last_day_with(arrives | _is_altered(sources, is_sound, bid_move))
     sound_days = trailing_sum(is_sound, USUAL_DAYS, restart)
+    weeks_sound_days = trailing_sum(is_sound, WEEK, restart)
     is_counted = is_sound & (sound_days >= WEEK)
+    sound_impressions = sources.impressions * is_sound
     size, weeks_size = (
-        is_counted * _mean(sources.impressions, is_sound, days, restart)
-        for days in (USUAL_DAYS, WEEK)
+        is_counted * trailing_sum(sound_impressions, days, restart) / np.maximum(sound, 1)
+        for days, sound in ((USUAL_DAYS, sound_days), (WEEK, weeks_sound_days))
     )
-    is_new = sound_days == trailing_sum(is_sound, WEEK, restart)
+    is_new = sound_days == weeks_sound_days
     return np.array(
         [
             (sources.impressions * is_counted).sum(axis=0, dtype=float),
@@ -133,10 +121,6 @@ def _log_growth(size: Floats, weeks_size: Floats, stays: Flags, is_new: Flags) -
     return np.asarray(after - before)
 
 
-def _mean(values: Floats, is_sound: Flags, days: int, after: Ints) -> Floats:
-    return ratio(trailing_sum(values * is_sound, days, after), trailing_sum(is_sound, days, after))
-
-
 def _change(values: Floats, is_known: Flags) -> Floats:
     """On each known day, the change since the last one, if that lies within two weeks."""
     previous = day_before(last_day_with(is_known), -1)
@@ -145,4 +129,4 @@ def _change(values: Floats, is_known: Flags) -> Floats:
 
 
 def _sums(group: Ints, values: Floats) -> Floats:
-    return pd.DataFrame(values, copy=False).groupby(group).sum().to_numpy(float)
+    return group_sums(group, values, group.max(initial=-1) + 1)

@@ -53,7 +53,7 @@ def trailing_sum(values: Floats | Flags, days: int, after: Ints | int = -1) -> F
     """Each day's sum over the days that end on it, leaving out those up to `after`."""
     totals = np.cumsum(values, axis=1, dtype=float)
     edge = np.maximum(np.arange(values.shape[1]) - days, after)
-    return np.asarray(totals - at_days(totals, np.broadcast_to(edge, totals.shape)))
+    return np.asarray(totals - at_days(totals, edge))
 
 
 def last_day_with(flags: Flags) -> Ints:
@@ -63,8 +63,11 @@ def last_day_with(flags: Flags) -> Ints:
 
 def at_days(values: Floats, days: Ints) -> Floats:
     """0 on day -1."""
-    return np.where(days >= 0, np.take_along_axis(values, days, axis=1), 0)
+    padded = np.concatenate([np.zeros((len(values), 1), values.dtype), values], axis=1)
+    day_0 = np.arange(1, padded.size, padded.shape[1])[:, None]
+    return padded.take(day_0 + days)  # a flat take is thrice as quick as take_along_axis
 
 
 def day_before(values: NDArray[Any], at_first: int = 0) -> NDArray[Any]:
-    return np.pad(values, [(0, 0), (1, 0)], constant_values=at_first)[:, :-1]
+    first = np.full((len(values), 1), at_first, values.dtype)
+    return np.concatenate([first, values[:, :-1]], axis=1)

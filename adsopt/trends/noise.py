@@ -44,14 +44,15 @@ class Noise:
 def with_weekdays(counts: Floats, exposure: Floats) -> Floats:
     """The exposure times each weekday's factor. The window holds whole weeks."""
     counts, weeks = (values.reshape(len(values), -1, WEEK) for values in (counts, exposure))
-    factors = np.ones((len(counts), 1, WEEK))
+    factors = np.ones((len(counts), WEEK, 1))
+    weekly_counts = counts @ factors
     for _ in range(2):  # the second pass corrects the levels of weeks that lack a day
-        level = ratio(counts.sum(2, keepdims=True), (weeks * factors).sum(2, keepdims=True))
+        level = ratio(weekly_counts, weeks @ factors)
         expected = level * weeks
         weight = 1 / (1 + expected * USUAL_VARIANCE)
-        seen, due = ((weight * each).sum(1, keepdims=True) for each in (counts, expected))
-        factors = (seen + EVEN_WEEK_COUNTS) / (due + EVEN_WEEK_COUNTS)
-    return np.asarray((weeks * factors).reshape(exposure.shape))
+        seen, due = (np.einsum("swd,swd->sd", weight, each) for each in (counts, expected))
+        factors = ((seen + EVEN_WEEK_COUNTS) / (due + EVEN_WEEK_COUNTS))[..., None]
+    return np.asarray((weeks * factors.mT).reshape(exposure.shape))
 
 
 def blips(counts: Floats, exposure: Floats) -> Flags:
@@ -68,8 +69,9 @@ def blips(counts: Floats, exposure: Floats) -> Flags:
         return np.asarray(np.abs(gap) / np.fmax(usual_sd, chance_sd))
 
     # Several odd days pull the median toward them, so it is taken again without the suspects.
-    is_suspect = sds_from_median(counts / exposure) > SUSPECT_SDS
-    return sds_from_median(np.where(is_suspect, np.nan, counts / exposure)) > BLIP_SDS
+    rate = counts / exposure
+    is_suspect = sds_from_median(rate) > SUSPECT_SDS
+    return sds_from_median(np.where(is_suspect, np.nan, rate)) > BLIP_SDS
 
 
 def estimate_noise(counts: Floats, exposure: Floats, stretch: Ints) -> Noise:
@@ -112,7 +114,12 @@ def _sd(gaps: Floats) -> Floats:
 
 def median(values: Floats) -> Floats:
     """Along the last axis, without NaN. Unlike np.nanmedian, it is quick on many short rows."""
-    ordered = np.sort(values, axis=-1)
-    known = np.count_nonzero(~np.isnan(values), axis=-1, keepdims=True)
-    low, high = (np.take_along_axis(ordered, at, -1) for at in ((known - 1) // 2, known // 2))
-    return np.asarray((low + high)[..., 0] / 2)
+    length = values.shape[-1]
+    ordered = np.sort(values, axis=-1).reshape(-1, length)
+    known = (~np.isnan(ordered) @ np.ones(length, np.float32)).astype(int)  # quicker than a sum
+    first = np.arange(0, ordered.size, length)
+    low, high = (
+        ordered.take(first + np.maximum(known - 1, 0) // 2),
+        ordered.take(first + known // 2),
+    )
+    return np.asarray((low + high) / 2).reshape(values.shape[:-1])

@@ -1,8 +1,9 @@
 """Daily impressions between pairs of countries, and the shifts found in them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,8 @@ DETECTION: dict[str, type] = {
     "factor": float,
 }
 SPAN_DAYS = 183  # the six months that a run examines
+
+C = TypeVar("C", bound=Columns)
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,11 @@ class Shift:
     @property
     def direction(self) -> int:
         return 1 if self.after > self.before else -1
+
+
+def stacked(tables: Sequence[C]) -> C:
+    columns = zip(*(vars(table).values() for table in tables), strict=True)
+    return type(tables[0])(*map(np.concatenate, columns))
 
 
 def detections(series: Series, shifts: list[list[Shift]], last_day: date) -> pd.DataFrame:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import stdtrit, xlogy
+from scipy.special import stdtrit
 
 from adsopt.domain.columns import Columns, Flags, Floats, Ints, ratio
 from adsopt.trends.drift import move_of_bend, move_of_line, pooled
@@ -14,6 +14,7 @@ SPLITS = 3
 SMALLEST_SIZE = np.log(1.3)  # a busy series proves many a change that is too small to act on
 LARGEST_DRIFT = np.log(2)  # a doubling or a halving is news, however it came about
 STEEPEST_RESPONSE = 3.0  # a bid 1% higher wins at most this many percent more impressions
+TINY = 1e-30  # stands for 0 in a logarithm
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Window(Columns):
     counts: Floats
     exposure: Floats
     log_bid: Floats
-    destination: Ints  # [series]: those of one hotel country share its seasons
+    season: Ints  # [series]: one hotel country's windows that end on the same day share it
 
 
 @dataclass(frozen=True)
@@ -48,9 +49,10 @@ def real_steps(window: Window, error_rate: float) -> Iterator[Steps]:
     `error_rate` is how often noise alone would pass at one given start, in one given direction.
     """
     window = _without_blips_and_weekdays(window)
-    seasons = pooled(window.counts, window.exposure, window.destination)
+    seasons = pooled(window.counts, window.exposure, window.season)
     days = np.arange(window.counts.shape[1])
-    threshold = -stdtrit(np.count_nonzero(window.exposure, axis=1), error_rate)
+    known_days, of_series = np.unique((window.exposure > 0).sum(axis=1), return_inverse=True)
+    threshold = -stdtrit(known_days, error_rate)[of_series]
     stretch, since = np.zeros(window.counts.shape, int), np.zeros(len(window), int)
     for _ in range(SPLITS):
         steps = _clearest_steps(window, since)
@@ -116,4 +118,4 @@ def _clearest_steps(window: Window, since: Ints) -> Steps:
 
 def _fit(count: Floats, exposure: Floats) -> Floats:
     """The Poisson log likelihood of the best level, but for terms that no split changes."""
-    return np.asarray(xlogy(count, ratio(count, exposure, 1.0)))
+    return np.asarray(count * np.log(np.maximum(count, TINY) / np.maximum(exposure, TINY)))

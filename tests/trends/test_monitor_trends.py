@@ -11,6 +11,7 @@ from adsopt.jobs.monitor_trends import find_trends
 from adsopt.jobs.request import Request
 from adsopt.settings import Settings
 from adsopt.store.database import Database
+from adsopt.store.demand import MOST_ROWS, read_sources
 from adsopt.store.trends import stored_directions
 from tests.agency import AS_OF, KEY, day
 
@@ -83,7 +84,6 @@ def test_a_fall_is_written_with_its_start_and_size(agency):
     assert monitor(agency) == stored(agency) == [fall]
 
     again = night(agency, 0)
-    assert again.to_keep is None
     assert stored(agency) == [fall]
     assert again.series.user_country.tolist() == ["DE", "GB", "NA"]
     assert again.series.per_hotel[0, -28:].mean() == pytest.approx(2 * 340 / 3, rel=0.05)
@@ -178,17 +178,39 @@ def eventful(days):
 
 def test_nights_give_what_one_run_gives_even_after_a_skipped_week(sqlite_agency):
     load(sqlite_agency, eventful(440))
-    nights = [night(sqlite_agency, ago) for ago in [36, 35, 30, 22, 21, 19, 16]]
-    assert [each.to_keep is None for each in nights] == [0, 1, 1, 0, 1, 1, 1]
+    for ago in [36, 30, 16]:
+        night(sqlite_agency, ago)
     at_once = monitor(sqlite_agency, "--dry-run", ago=16)
-    assert nights[-1].detections.to_dict("records") == at_once
     assert [row for row in stored(sqlite_agency) if row["detected_on"] >= day(200)] == at_once
     assert any(row["detected_on"] > day(30) for row in at_once)
 
-    afresh = Database(Settings(), sqlite_agency.url)
-    with afresh.reading() as snapshot:
-        whole = find_trends(snapshot, Request(nights[-1].as_of), Settings(), afresh=True)
-    np.testing.assert_allclose(nights[-1].series.per_hotel, whole.series.per_hotel)
+
+def test_a_correction_to_old_days_counts_the_next_night(sqlite_agency):
+    agency = load(sqlite_agency, market(demand=britain(3)))
+    assert night(agency, 1).counts()["rises"] == 1
+    agency.sql("UPDATE observations SET eligible_impressions = 99, impressions = 9")
+    night(agency, 0)
+    assert stored(agency) == []
+
+
+@pytest.mark.parametrize("detector", ["calibrated", "cusum"])
+def test_what_is_no_country_makes_no_series(agency, detector):
+    rows = market(countries=("DE", "GB", "ZZ", "a,b", ""), demand=lambda r: 1 + 3 * (r.ago < 30))
+    found = monitor(load(agency, rows), "--detector", detector)
+    assert set(shifts(found)) == {("DE", 1), ("GB", 1)}
+
+
+def test_the_most_rows_a_day_are_read_whole_and_more_are_refused(agency):
+    rows = market(days=1, sizes={"0001": 9}, countries=["DE"]).head(1)
+    rows = rows.assign(impressions=10**15, eligible_impressions=np.nan, bid_device=0.01)
+    load(agency, rows.loc[[0] * MOST_ROWS])
+    with Database(Settings(), agency.url).reading() as snapshot:
+        sources = read_sources(snapshot, ["0001"], AS_OF - timedelta(2), 1)
+    assert sources.impressions.item() == pytest.approx(MOST_ROWS * 10**15)
+    assert sources.log_bid.item() == pytest.approx(np.log(0.01))
+    agency.insert("observations", rows.assign(date=day(2)).drop(columns="ago"))
+    refusal = agency.run("monitor-trends", "--as-of", AS_OF, expect=1).stderr
+    assert f"Hotel 0001 on google has 50,001 observations on {day(2)}" in refusal
 
 
 @pytest.mark.parametrize("detector", ["calibrated", "cusum", "adwin"])
