@@ -36,27 +36,29 @@ class Load:
 
     def changes(self, stored: pd.DataFrame, rows: pd.DataFrame) -> Changes:
         """`rows` are merged, and hold all of the load's rows for their hotels."""
-        rows, cleared = rows.copy(), list[str]()
+        # Each row gets its key as one number, its `fact`, which is far quicker to compare.
+        old, new = _codes(stored, rows, self.layout.key)
+        stored, rows, cleared = stored.assign(fact=old), rows.assign(fact=new), list[str]()
         if self.layout.table == "observations":
             stored = self._restated(stored, rows)
             for name in self.layout.optional:
                 self._keep_observed(name, stored, rows)
         else:
-            stored = stored[_among(stored, rows, self.layout.key)]
-            before = rows[self.layout.key].merge(stored.drop_duplicates(self.layout.key), "left")
+            stored = stored[stored.fact.isin(rows.fact)]
+            before = rows[["fact"]].merge(stored.drop_duplicates("fact"), "left")
             for name in self.layout.optional:
                 cleared += [name] * self._keep_setting(name, before.set_axis(rows.index), rows)
         return _differences(stored, rows, self.layout, cleared)
 
     def _restated(self, stored: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
         """The stored observations that the load replaces: those of its campaigns' days."""
-        stored = stored[_among(stored, rows, CAMPAIGN_DAY)]
-        is_given = _among(stored, rows, self.layout.key)
-        if self.missing == "keep":
+        is_given = stored.fact.isin(rows.fact)
+        if self.missing == "keep" or is_given.all():
             return stored[is_given]
-        if self.missing is None and not is_given.all():
-            self._refuse_partial(stored.loc[~is_given, self.layout.key], rows)
-        return stored
+        is_restated = _among(stored, rows, CAMPAIGN_DAY)
+        if self.missing is None:
+            self._refuse_partial(stored.loc[is_restated & ~is_given, self.layout.key], rows)
+        return stored[is_restated]
 
     def _refuse_partial(self, absent: pd.DataFrame, rows: pd.DataFrame) -> None:
         """A missing row is a zero, but only in a file that has its sub-campaign on other days."""
@@ -72,18 +74,16 @@ class Load:
 
     def _keep_observed(self, name: str, stored: pd.DataFrame, rows: pd.DataFrame) -> None:
         """Fill a column of `rows` from the stored rows, where their file lacks it."""
-        holding = stored[stored[name].notna() & ((stored[name] != 0) | (name not in SUMS))]
-        if self.missing == "drop" or holding.empty:
-            return
         lacks = np.array([name not in file.filled for file in self.files])[rows.file]
-        bare = rows[lacks & _among(rows, holding, self.layout.key)]
+        if self.missing == "drop" or not lacks.any():
+            return
+        holds = stored[name].notna() & ((stored[name] != 0) | (name not in SUMS))
+        bare = rows[lacks & rows.fact.isin(stored.fact[holds])]
         if bare.empty:
             return
         if self.missing is None:
             raise self._lost_column(name, bare, _CHOOSE)
-        values = _carried(
-            name, stored[_among(stored, bare, self.layout.key)], bare, self.layout.key
-        )
+        values = _carried(name, stored[stored.fact.isin(bare.fact)], bare)
         if values is None:
             advice = "Its rows are split differently, so the values cannot be kept. Add the column,"
             raise self._lost_column(name, bare, f"{advice} or give --missing drop.")
@@ -110,14 +110,12 @@ class Load:
         )
 
 
-def _carried(
-    name: str, stored: pd.DataFrame, rows: pd.DataFrame, key: list[str]
-) -> "pd.Series[Any] | None":
+def _carried(name: str, stored: pd.DataFrame, rows: pd.DataFrame) -> "pd.Series[Any] | None":
     """A stored column's value for each of the rows; None unless the two sets of rows line up."""
     shared = [
         label for label in LABELS if stored[label].notna().all() and rows[label].notna().all()
     ]
-    theirs, ours = _codes(stored, rows, [*key, *shared])
+    theirs, ours = _codes(stored, rows, ["fact", *shared])
     values = stored[name].groupby(theirs)
     is_split = len(set(ours)) < len(ours) if name in SUMS else (values.nunique() > 1).any()
     if is_split or not np.isin(theirs, ours).all():
@@ -130,13 +128,12 @@ def _differences(
     stored: pd.DataFrame, rows: pd.DataFrame, layout: Layout, cleared: list[str]
 ) -> Changes:
     """A key is unchanged if it has the very same rows on both sides."""
-    old, new = _codes(stored, rows, layout.key)
+    old, new = stored.fact.to_numpy(), rows.fact.to_numpy()
     size = max(old.max(initial=-1), new.max(initial=-1)) + 1
     was, will_be = (np.bincount(side, minlength=size) > 0 for side in (old, new))
     differs = was != will_be
     if len(stored):
-        old_rows, new_rows = _codes(stored, rows, list(layout.columns))
-        content = np.r_[old_rows, new_rows]
+        content = np.concatenate(_codes(stored, rows, ["fact", *layout.values]))
         surplus = np.bincount(content, np.r_[-np.ones(len(old)), np.ones(len(new))])
         differs[np.r_[old, new][surplus[content] != 0]] = True
     outcome = np.select([~was, ~will_be, differs], ["added", "removed", "replaced"], "unchanged")

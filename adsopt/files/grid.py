@@ -4,6 +4,7 @@ A column holds each distinct cell once, so that a million rows cost little to ke
 """
 
 import re
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -71,19 +72,21 @@ def read_grid(
     # The first column is kept even if it is not read, since that is where "Total" stands.
     kept = {0: Meaning("", 0), **meanings}
     coders = {at: defaultdict[Cell, int](count().__next__) for at in kept}
-    codes = {at: [np.empty(0, np.int32)] for at in kept}
-    lines, remarks = [np.empty(0, int)], list[int]()
+    codes = {at: array("i") for at in kept}
+    lines, remarks = array("i"), list[int]()
     rows = _full_rows(source, max(kept), layout, remarks)
     while chunk := list(islice(rows, CHUNK_ROWS)):
-        lines.append(np.array([line for line, _ in chunk]))
+        numbers, cells = zip(*chunk, strict=True)
+        by_column = list(zip(*cells, strict=False))
+        lines.fromlist(list(numbers))
         for at, coder in coders.items():
-            codes[at].append(np.array([coder[cells[at]] for _, cells in chunk], np.int32))
-        progress(chunk[-1][0])
+            codes[at].fromlist(list(map(coder.__getitem__, by_column[at])))
+        progress(lines[-1])
     columns = {
-        meaning.column: Column(source.headers[at], meaning, list(coders[at]), np.hstack(codes[at]))
+        meaning.column: Column(source.headers[at], meaning, list(coders[at]), np.array(codes[at]))
         for at, meaning in kept.items()
     }
-    return _only_data(Grid(source.name, np.hstack(lines), columns, remarks), layout)
+    return _only_data(Grid(source.name, np.array(lines), columns, remarks), layout)
 
 
 def _full_rows(source: Source, last_read: int, layout: Layout, remarks: list[int]) -> Rows:
@@ -184,10 +187,12 @@ def _headers(grid: Grid, layout: Layout) -> Flags:
 
 def _refuse_units_row(grid: Grid, lacks_hotel: Flags, is_data: Flags) -> None:
     """Passing over it could lose the word that the amounts are in cents or in dollars."""
-    for row in np.flatnonzero(is_data)[:1]:
-        cells = (str(column.cells[column.codes[row]]) for column in grid.columns.values())
-        if lacks_hotel[row] and not re.search(r"\d", "".join(cells)):
-            raise AdsoptError(
-                f"{grid.name}, line {grid.lines[row]} has no hotel and no number. If it is a row "
-                "of units, delete it; a currency can stand in the header, as in Cost (EUR)."
-            )
+    if not is_data.any():
+        return
+    row = is_data.argmax()
+    cells = (str(column.cells[column.codes[row]]) for column in grid.columns.values())
+    if lacks_hotel[row] and not re.search(r"\d", "".join(cells)):
+        raise AdsoptError(
+            f"{grid.name}, line {grid.lines[row]} has no hotel and no number. If it is a row "
+            "of units, delete it; a currency can stand in the header, as in Cost (EUR)."
+        )

@@ -32,6 +32,10 @@ class Layout:
         return KEYS[self.table]
 
     @property
+    def values(self) -> list[str]:
+        return [name for name in self.columns if name not in self.key]
+
+    @property
     def optional(self) -> list[str]:
         return [name for name in self.columns if name not in self.required]
 

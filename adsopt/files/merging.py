@@ -22,29 +22,31 @@ def merge_files(files: Sequence[ReportFile], layout: Layout) -> pd.DataFrame:
             "Check the report's dates and filters."
         )
     rows = pd.concat(parts, ignore_index=True).reindex(columns=[*layout.columns, "file", "line"])
+    rows["fact"] = rows.groupby(layout.key).ngroup()  # a number for each key, in the keys' order
     if layout.table == "observations":
-        merged = _counted_once(_summed(rows, layout.key), files, layout.key)
+        rows = _counted_once(_summed(rows), files, layout.key)
     else:
-        merged = _without_duplicates(rows, files, layout)
-    return merged.drop(columns="line").sort_values(layout.key).reset_index(drop=True)
+        rows = _without_duplicates(rows, files, layout)
+    return rows.sort_values("fact", kind="stable", ignore_index=True).drop(columns=["fact", "line"])
 
 
-def _summed(rows: pd.DataFrame, key: list[str]) -> pd.DataFrame:
+def _summed(rows: pd.DataFrame) -> pd.DataFrame:
+    """One row for each file, key and set of labels."""
     # A booking of unknown value stays apart, or it could not be given the hotel's average.
     unvalued = (rows.conversions > 0) & rows.conversion_value.isna()
-    identity = rows[["file", *key, *LABELS]].assign(unvalued=unvalued)
-    group = identity.groupby(list(identity.columns), dropna=False, sort=False).ngroup()
-    sums = rows[SUMS].groupby(group).sum(min_count=1).round(DECIMALS)
-    is_first = ~group.duplicated()
-    return rows[is_first].assign(**{name: sums[name].to_numpy()[group[is_first]] for name in SUMS})
+    alike = rows.groupby(["fact", "file", *LABELS, unvalued], dropna=False, sort=False)
+    is_first = ~alike.ngroup().duplicated()
+    sums = alike[SUMS].sum(min_count=1).round(DECIMALS)
+    return rows[is_first].assign(**{name: sums[name].to_numpy() for name in SUMS})
 
 
 def _counted_once(rows: pd.DataFrame, files: Sequence[ReportFile], key: list[str]) -> pd.DataFrame:
     """Where files overlap they must agree, and the one with the most columns is taken."""
     if len(files) == 1:
         return rows
-    key = [*key, *(name for name in SEGMENTS if rows[name].notna().all())]
-    fact = rows.groupby(key, sort=False).ngroup().rename("fact")
+    segments = [name for name in SEGMENTS if rows[name].notna().all()]
+    key = [*key, *segments]
+    fact = rows.groupby(["fact", *segments], sort=False).ngroup().rename("fact")
     shared = rows[rows.file.groupby(fact).transform("nunique") > 1]
     by_file = shared.groupby([fact[shared.index], "file"])
     totals = by_file[SUMS].sum(min_count=1).join(by_file[["bid", "bid_device"]].max())
@@ -60,11 +62,9 @@ def _without_duplicates(
     rows: pd.DataFrame, files: Sequence[ReportFile], layout: Layout
 ) -> pd.DataFrame:
     """Rows of one key may fill each other's empty cells, but never contradict each other."""
-    fact = rows.groupby(layout.key, sort=False).ngroup()
-    repeated = fact.duplicated(keep=False)
-    values = [name for name in layout.columns if name not in layout.key]
-    _refuse_conflicts(rows[repeated].set_axis(pd.Index(fact[repeated])), files, layout.key, values)
-    return rows.groupby(fact).first()
+    repeated = rows[rows.fact.duplicated(keep=False)].set_index("fact")
+    _refuse_conflicts(repeated, files, layout.key, layout.values)
+    return rows.groupby("fact", as_index=False).first()
 
 
 def _refuse_conflicts(
@@ -73,8 +73,8 @@ def _refuse_conflicts(
     """Rows that share a label in the index state one fact."""
     versions = rows[values].groupby(level=0).nunique()
     for name in values:
-        for fact in versions.index[versions[name] > 1][:1]:
-            differing = rows.loc[[fact]].dropna(subset=name).drop_duplicates(name)
+        if (disputed := versions[name] > 1).any():
+            differing = rows.loc[[disputed.idxmax()]].dropna(subset=name).drop_duplicates(name)
             one, other = (
                 f"{_value_text(row[name])} in {files[row['file']].name}, line {row['line']}"
                 for row in differing[:2].to_dict("records")

@@ -73,13 +73,12 @@ def _metasearch(grid: Grid, rows: pd.DataFrame, given: str | None) -> "pd.Series
 
 def _check_ranges(grid: Grid, rows: pd.DataFrame) -> None:
     for low, high in RANGES:
-        if low in rows and high in rows:
-            both = rows[[low, high]].dropna()
-            for row in both.index[both[low] > both[high]][:1]:
-                raise AdsoptError(
-                    f"{grid.cite(grid.columns[low], row)} lies beyond {high}, which is "
-                    f"{rows[high][row]}. Correct one of the two."
-                )
+        both = rows.reindex(columns=[low, high]).dropna()
+        if len(crossed := both.index[both[low] > both[high]]):
+            raise AdsoptError(
+                f"{grid.cite(grid.columns[low], crossed[0])} lies beyond {high}, which is "
+                f"{rows[high][crossed[0]]}. Correct one of the two."
+            )
 
 
 def _first_of_each_unit(

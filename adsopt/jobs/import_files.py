@@ -147,7 +147,8 @@ def _apply(snapshot: Snapshot, load: Load, progress: Progress, *, write: bool) -
 def _check_columns(snapshot: Snapshot, load: Load) -> None:
     table = load.layout.table
     for file in load.files:
-        for name in sorted(file.filled - set(snapshot.columns(table))):
+        if lacking := file.filled - set(snapshot.columns(table)):
+            name = min(lacking)
             raise AdsoptError(
                 f"{file.name} gives {name}, but the table {snapshot.tables[table].name} has no "
                 f"such column. Add it to the table, or {how_to_ignore(table, file.headers[name])}."
