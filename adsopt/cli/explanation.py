@@ -184,14 +184,14 @@ def _print_estimates(sub: Row) -> None:
 def _print_observed(sub: Row) -> None:
     rows = [
         [money(tried), number(days, 0), number(clicks, 2), money(cost)]
-        for tried, days, clicks, cost in sub["observed"].frame().to_numpy()
+        for tried, days, clicks, cost in sub["observed"].take().frame().to_numpy()
     ]
     if rows:
         print_table("Seen on an average day", [">Bid", ">Days", ">Clicks", ">Spend"], rows)
 
 
 def _print_options(sub: Row) -> None:
-    options = sub["options"].frame().drop_duplicates("bid")
+    options = sub["options"].take().frame().drop_duplicates("bid")
     returns = options.revenue.diff() / options.cost.diff().where(options.cost.diff() > 0)
     marks = {"current_bid": "now", "suggested_bid": "suggested", "what_if_bid": "what if"}
     rows = [

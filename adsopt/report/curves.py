@@ -1,6 +1,7 @@
 """Curves to draw: each sub-campaign's clicks and cost by bid, and each campaign's revenue."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -59,7 +60,18 @@ class Reach(Columns):
     revenue: Floats
 
 
-def bid_curves(beliefs: Beliefs, suggested: Floats) -> list[BidCurve]:
+@dataclass(frozen=True, slots=True)
+class Part:
+    """One sub-campaign's share of a batch's table. Cut up, it would be slow to leave a worker."""
+
+    table: Columns
+    rows: int | slice
+
+    def take(self) -> Columns:
+        return type(self.table)(*(column[self.rows] for column in vars(self.table).values()))
+
+
+def bid_curves(beliefs: Beliefs, suggested: Floats) -> list[Part]:
     present = beliefs.scales.present_bid
     shown = np.c_[present / CURVE_REACH, present * CURVE_REACH, suggested]
     shown = np.c_[shown, beliefs.portfolio.traffic.bid]
@@ -69,10 +81,10 @@ def bid_curves(beliefs: Beliefs, suggested: Floats) -> list[BidCurve]:
     curves = beliefs.curves(bids)
     clicks_doubt = half_width(beliefs.variance(bids, on_clicks=1))
     cost_doubt = half_width(beliefs.variance(bids, on_clicks=1, on_price=1))
-    return list(map(BidCurve, bids, curves.clicks, clicks_doubt, curves.cost, cost_doubt))
+    return _by_row(BidCurve(bids, curves.clicks, clicks_doubt, curves.cost, cost_doubt))
 
 
-def observations(beliefs: Beliefs) -> list[Observed]:
+def observations(beliefs: Beliefs) -> list[Part]:
     traffic, days = beliefs.portfolio.traffic, days_observed(beliefs)
     known = (days > 0) & (traffic.bid > 0)
     tables = {"bid": traffic.bid * days, "days": days, "clicks": traffic.clicks}
@@ -81,13 +93,17 @@ def observations(beliefs: Beliefs) -> list[Observed]:
     sums = cells.groupby([np.nonzero(known)[0], level]).sum()
     means = Observed.from_frame(sums.div(sums.days, axis=0).assign(days=sums.days))
     starts = np.searchsorted(sums.index.get_level_values(0), np.arange(len(days) + 1))
-    return [means.take(rows) for rows in map(slice, starts[:-1], starts[1:])]
+    return [Part(means, slice(*ends)) for ends in pairwise(starts.tolist())]
 
 
-def options(decision: Decision) -> list[Options]:
+def options(decision: Decision) -> list[Part]:
     menu = decision.menu
     tables = (menu.bids, menu.curves.clicks, menu.curves.cost, menu.curves.revenue)
-    return list(map(Options, *(table[:, : menu.options] for table in tables)))
+    return _by_row(Options(*(table[:, : menu.options] for table in tables)))
+
+
+def _by_row(table: Columns) -> list[Part]:
+    return [Part(table, row) for row in range(len(table))]
 
 
 def reaches(decision: Decision, room: Room) -> pd.DataFrame:

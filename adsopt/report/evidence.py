@@ -1,5 +1,6 @@
 """What each estimate rests on: what was seen, and how much was borrowed from the market."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -21,25 +22,32 @@ STAGES = {
 }
 
 
-def own_shares(beliefs: Beliefs, weights: Floats) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """By sub-campaign, and by campaign with its sub-campaigns so weighted: `own_` each estimate.
+def own_shares(beliefs: Beliefs) -> pd.DataFrame:
+    """By sub-campaign: `own_` each estimate.
 
     It is the share of the market's doubt, as a variance, that the hotel's own rows remove. For a
     plain average, that is the weight on the hotel's figure against the market's.
     """
-    names = {name for stages in STAGES.values() for name in stages}
-    known = {name: beliefs.funnel.stages[name] for name in names}
-    after = {name: _level_variances(stage, weights) for name, stage in known.items()}
-    before = {name: _level_variances(_unlearned(stage), weights) for name, stage in known.items()}
+    return _doubt_removed(beliefs, lambda stage: stage.variance(_level(stage)))
 
-    def shares(part: int) -> pd.DataFrame:
-        def share(stages: tuple[str, ...]) -> Floats:
-            left, whole = (np.sum([v[n][part] for n in stages], axis=0) for v in (after, before))
-            return np.clip(1 - ratio(left, whole, np.nan), 0, 1)
 
-        return pd.DataFrame({f"own_{name}": share(stages) for name, stages in STAGES.items()})
+def own_shares_of_campaigns(beliefs: Beliefs, weights: Floats) -> pd.DataFrame:
+    """Likewise by campaign, with its sub-campaigns so weighted."""
+    return _doubt_removed(
+        beliefs, lambda stage: stage.variance_of_totals(_level(stage) * weights[:, None, None])
+    )
 
-    return shares(0), shares(1)
+
+def _doubt_removed(beliefs: Beliefs, variance: Callable[[Posterior], Floats]) -> pd.DataFrame:
+    stages = {name: beliefs.funnel.stages[name] for names in STAGES.values() for name in names}
+    after = {name: variance(stage)[:, 0] for name, stage in stages.items()}
+    before = {name: variance(_unlearned(stage))[:, 0] for name, stage in stages.items()}
+
+    def share(names: tuple[str, ...]) -> Floats:
+        left, whole = (np.sum([each[name] for name in names], axis=0) for each in (after, before))
+        return np.clip(1 - ratio(left, whole, np.nan), 0, 1)
+
+    return pd.DataFrame({f"own_{estimate}": share(names) for estimate, names in STAGES.items()})
 
 
 def estimates(beliefs: Beliefs, bid: Floats) -> pd.DataFrame:
@@ -91,12 +99,6 @@ def _level(stage: Posterior) -> Floats:
     loadings = np.zeros_like(stage.weights)[:, None]
     loadings[..., 0] = 1
     return loadings
-
-
-def _level_variances(stage: Posterior, weights: Floats) -> tuple[Floats, Floats]:
-    level = _level(stage)
-    totals = stage.variance_of_totals(level * weights[:, None, None])
-    return stage.variance(level)[:, 0], totals[:, 0]
 
 
 def _unlearned(stage: Posterior) -> Posterior:

@@ -33,7 +33,7 @@ def totals(campaigns: pd.DataFrame) -> pd.DataFrame:
     """A row a currency, the one with the most campaigns first."""
     known = campaigns.dropna(subset=FORECASTS)
     by_currency = known.groupby("currency")
-    sums = by_currency[[*FORECASTS]].sum().assign(campaigns=by_currency.size())
+    sums = by_currency[FORECASTS].sum().assign(campaigns=by_currency.size())
     return sums.reset_index().sort_values("campaigns", ascending=False, kind="stable")
 
 

@@ -76,7 +76,7 @@ def _draw_reach(axes: Axes, campaign: Row) -> None:
 
 
 def _draw_bid(above: Axes, below: Axes, campaign: Row, sub: Row) -> None:
-    curve, observed = sub["curve"], sub["observed"]
+    curve, observed = sub["curve"].take(), sub["observed"].take()
     for axes, name in ((above, "clicks"), (below, "cost")):
         mean, spread = getattr(curve, name), np.exp(getattr(curve, f"{name}_doubt"))
         band = mean / spread, mean * spread

@@ -30,9 +30,14 @@ class Study:
 
     @classmethod
     def of(cls, portfolio: Portfolio, sheet: BidSheet, workings: Sequence[Workings]) -> Self:
-        none = pd.DataFrame(columns=CAMPAIGN), pd.DataFrame(columns=SUBCAMPAIGN)
-        campaigns, bids = zip(*[_findings(*each) for each in workings] or [none], strict=True)
-        return cls(sheet, _facts(portfolio), pd.concat(campaigns), pd.concat(bids))
+        campaigns = [_campaign_findings(*each) for each in workings]
+        bids = [_bid_findings(decision, room) for decision, room, _ in workings]
+        return cls(
+            sheet,
+            _facts(portfolio),
+            pd.concat(campaigns or [pd.DataFrame(columns=CAMPAIGN)]),
+            pd.concat(bids or [pd.DataFrame(columns=SUBCAMPAIGN)]),
+        )
 
     @classmethod
     def joined(cls, studies: Sequence[Self]) -> Self:
@@ -68,12 +73,10 @@ def _facts(portfolio: Portfolio) -> pd.DataFrame:
     )
 
 
-def _findings(decision: Decision, room: Room, budgets: Budgets) -> tuple[pd.DataFrame, ...]:
+def _campaign_findings(decision: Decision, room: Room, budgets: Budgets) -> pd.DataFrame:
     beliefs, limits = decision.menu.beliefs, decision.limits
-    portfolio, subs = beliefs.portfolio, beliefs.portfolio.subs
-    bid, figures = decision.menu.picked(decision.columns)
-    own, campaigns_own = evidence.own_shares(beliefs, figures.clicks)
-    counts = evidence.counts(beliefs)
+    portfolio, counts = beliefs.portfolio, evidence.counts(beliefs)
+    _, figures = decision.menu.picked(decision.columns)
     campaigns = portfolio.campaigns.frame()[CAMPAIGN].assign(
         roi_to_keep=limits.roi,
         roi_source=limits.roi_source,
@@ -84,6 +87,14 @@ def _findings(decision: Decision, room: Room, budgets: Budgets) -> tuple[pd.Data
         **{str(name): portfolio.total(sums.to_numpy()) for name, sums in counts.items()},
     )
     campaigns["window_days"] = portfolio.days.is_sound.sum(axis=1)
+    own = evidence.own_shares_of_campaigns(beliefs, figures.clicks)
+    return pd.concat([campaigns, own, curves.reaches(decision, room)], axis=1)
+
+
+def _bid_findings(decision: Decision, room: Room) -> pd.DataFrame:
+    beliefs = decision.menu.beliefs
+    portfolio, subs = beliefs.portfolio, beliefs.portfolio.subs
+    bid, _ = decision.menu.picked(decision.columns)
     bids = portfolio.keys().assign(
         min_bid=subs.min_bid,
         max_bid=subs.max_bid,
@@ -91,14 +102,12 @@ def _findings(decision: Decision, room: Room, budgets: Budgets) -> tuple[pd.Data
         step_high=room.high,
         anchor_bid=subs.anchor_bid,
         stopped_by=_stopped_by(portfolio, room, bid),
-        curve=_cells(curves.bid_curves(beliefs, bid)),
-        observed=_cells(curves.observations(beliefs)),
-        options=_cells(curves.options(decision)),
+        curve=pd.Series(curves.bid_curves(beliefs, bid)),
+        observed=pd.Series(curves.observations(beliefs)),
+        options=pd.Series(curves.options(decision)),
     )
-    return (
-        pd.concat([campaigns, campaigns_own, curves.reaches(decision, room)], axis=1),
-        pd.concat([bids, counts, own, evidence.estimates(beliefs, bid)], axis=1)[subs.is_open],
-    )
+    basis = evidence.counts(beliefs), evidence.own_shares(beliefs), evidence.estimates(beliefs, bid)
+    return pd.concat([bids, *basis], axis=1)[subs.is_open]
 
 
 def _stopped_by(portfolio: Portfolio, room: Room, bid: Floats) -> Texts:
@@ -110,8 +119,3 @@ def _stopped_by(portfolio: Portfolio, room: Room, bid: Floats) -> Texts:
         "step": (bid != room.rest) & ((bid == room.high) | (bid == room.low)),
     }
     return np.select(list(stops.values()), list(stops), "")
-
-
-def _cells(values: Sequence[object]) -> Texts:
-    """One object a cell, which pandas would otherwise unpack."""
-    return np.fromiter(values, object, len(values))

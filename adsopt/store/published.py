@@ -47,16 +47,13 @@ def read_uptake(snapshot: Snapshot, campaigns: Campaigns, first: date, last: dat
     """
     advice = _advice_with_bid_seen(snapshot, campaigns, first, last)
     c = advice.c
-    miss = sa.func.abs(observed_bid(snapshot, advice) - c.suggested_bid)
-    # Give or take the platform's rounding, but a bid left as it was is not a small change applied.
-    rounding = _bid_step(advice, campaigns) / 2 + PLATFORM_ROUNDING * c.suggested_bid
     move = sa.func.abs(sa.func.coalesce(c.current_bid, 0) - c.suggested_bid)
-    allowed = sa.case(((move > 0) & (move / 2 < rounding), move / 2), else_=rounding)
+    miss = sa.func.abs(observed_bid(snapshot, advice) - c.suggested_bid)
     group = [
         *c[tuple(CAMPAIGN)],
         c.date.label("as_of"),
         (move > 0).label("is_change"),
-        (miss <= allowed).label("is_applied"),
+        (miss <= _allowed_miss(advice, campaigns, move)).label("is_applied"),
     ]
     totals = sa.func.count().label("bids"), sa.func.sum(c.expected_cost).label("cost")
     found = snapshot.frame(sa.select(*group, *totals).group_by(*group), dates=["as_of"])
@@ -104,8 +101,11 @@ def _advice_with_bid_seen(
     ).subquery()
 
 
-def _bid_step(advice: sa.Subquery, campaigns: Campaigns) -> Expression:
+def _allowed_miss(advice: sa.Subquery, campaigns: Campaigns, move: Expression) -> Expression:
+    """The platform's rounding, but a bid left as it was is not a small change applied."""
     key = sa.tuple_(*advice.c[tuple(CAMPAIGN)])
     steps = campaigns.frame().groupby("bid_step")[CAMPAIGN]
     cases = [(key.in_(rows.to_numpy().tolist()), step) for step, rows in steps]
-    return sa.case((sa.false(), 0), *cases[:-1], else_=cases[-1][1])
+    bid_step = sa.case((sa.false(), 0), *cases[:-1], else_=cases[-1][1])
+    rounding = bid_step / 2 + PLATFORM_ROUNDING * advice.c.suggested_bid
+    return sa.case(((move > 0) & (move / 2 < rounding), move / 2), else_=rounding)

@@ -1,3 +1,4 @@
+import logging
 import math
 from datetime import date
 from pathlib import Path
@@ -9,7 +10,10 @@ from adsopt.cli.options import as_of_option, format_option, plot_option, with_da
 from adsopt.domain.names import DEVICES, SUBCAMPAIGN
 
 if TYPE_CHECKING:
+    from adsopt.jobs.explain import Explanation
     from adsopt.store.database import Database
+
+log = logging.getLogger(__name__)
 
 WHAT_IFS = ("min_roi", "daily_budget")
 
@@ -63,38 +67,41 @@ def _as_country(_context: click.Context, _option: click.Parameter, given: str | 
 @as_of_option
 @format_option
 @with_database
-def command(
-    database: "Database",
-    hotel: str,
-    as_of: date,
-    plot: Path | None,
-    output_format: str,
-    **asked: Any,
-) -> None:
+def command(database: "Database", hotel: str, as_of: date, **asked: Any) -> None:
     """Say why a hotel's bids are what they are.
 
     It plans the hotel as suggest-bids does, and shows the evidence, how much of it is the
     hotel's own, and the limit that binds. It writes nothing to the database.
     """
-    from adsopt.cli.explanation import print_explanation
-    from adsopt.cli.logs import log, progress
-    from adsopt.cli.output import finish, print_rows
+    from adsopt.cli.logs import progress
+    from adsopt.cli.output import finish
     from adsopt.jobs.explain import Question, explain
 
     focus = {name: asked[name] for name in SUBCAMPAIGN[1:] if asked[name]}
     what_if = {name: asked[name] for name in WHAT_IFS if asked[name] is not None}
     with progress() as report:
         explanation = explain(database, Question(as_of, hotel, focus, what_if), report)
-    if plot:
-        from adsopt.files.saving import save
-        from adsopt.report.plot import draw_curves
+    if asked["plot"]:
+        _save_plot(explanation, asked["plot"])
+    _print(explanation, asked["output_format"])
+    finish(explanation.faults)
 
-        save(plot, draw_curves(explanation.campaigns, explanation.bids, plot.suffix[1:].lower()))
-        log.info("The curves are in %s.", plot)
+
+def _save_plot(explanation: "Explanation", path: Path) -> None:
+    from adsopt.files.saving import save
+    from adsopt.report.plot import draw_curves
+
+    save(path, draw_curves(explanation.campaigns, explanation.bids, path.suffix[1:].lower()))
+    log.info("The curves are in %s.", path)
+
+
+def _print(explanation: "Explanation", output_format: str) -> None:
+    from adsopt.cli.explanation import print_explanation
+    from adsopt.cli.output import print_rows
+
     if output_format == "table":
         print_explanation(explanation)
-    else:
-        for caveat in explanation.caveats():
-            log.warning("%s", caveat)
-        print_rows(explanation.rows(), output_format)
-    finish(explanation.faults)
+        return
+    for caveat in explanation.caveats():
+        log.warning("%s", caveat)
+    print_rows(explanation.rows(), output_format)

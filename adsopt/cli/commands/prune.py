@@ -24,9 +24,10 @@ def command(database: "Database", keep_days: int, dry_run: bool) -> None:
 
     It never removes inputs, anchors, trends or the latest night.
     """
+    from adsopt.domain.money import counted
     from adsopt.jobs.prune import prune
 
     removed = prune(database, date.today(), keep_days, dry_run=dry_run)
     click.echo(f"{'Would remove' if dry_run else 'Removed'} from the {database.name}:")
     for table, rows in removed.items():
-        click.echo(f"  {table}: {rows:,} {'row' if rows == 1 else 'rows'}")
+        click.echo(f"  {table}: {counted(rows, 'row')}")
