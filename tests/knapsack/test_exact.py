@@ -1,9 +1,8 @@
 import itertools
-import subprocess
-import sys
 
 import numpy as np
 import pytest
+from scipy.optimize import milp
 
 from adsopt.knapsack.exact import Options, highest_roi, most_gain, total
 
@@ -62,17 +61,23 @@ def test_the_scale_of_money_changes_no_choice(scale):
         assert np.array_equal(most_gain(*random_case(seed)), most_gain(*random_case(seed, scale)))
 
 
-def test_the_solver_prints_nothing():
-    """HiGHS prints on this case. Only a process of its own shows C's buffer."""
-    script = """
-import numpy as np
-from adsopt.knapsack.exact import Options, most_gain
-print("before")
-rng = np.random.default_rng(0)
-bids, size = np.linspace(0.7, 1.3, 13), rng.lognormal(0, 1.5, (8, 1))
-revenue, cost = size * rng.lognormal(2, 0.3, (8, 1)) * bids, size * bids**2
-most_gain(Options(revenue, revenue, cost), revenue[:, 6].sum() / cost[:, 6].sum(), np.inf)
-print("after")
-"""
-    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert run.stdout == "before\nafter\n"
+def highs_gain(options, min_roi, budget):
+    rows, width = options.gain.shape
+    limits = [options.cost.ravel(), (min_roi * options.cost - options.revenue).ravel()]
+    constraints = [(np.kron(np.eye(rows), np.ones(width)), 1, 1), (limits, -np.inf, [budget, 0])]
+    exactly = {"integrality": 1, "options": {"mip_rel_gap": 0}}
+    return -milp(-options.gain.ravel(), constraints=constraints, **exactly).fun
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_whole_campaign_gains_what_highs_finds(seed):
+    rng = np.random.default_rng(seed)
+    bids, size = np.linspace(0.7, 1.3, 13), rng.lognormal(0, 1.5, (24, 1))
+    revenue, cost = size * rng.lognormal(2, 0.3, size.shape) * bids, size * bids**2
+    options = Options(revenue * rng.uniform(1, 1.5, size.shape), revenue, cost)
+    now = np.full(24, 6)
+    min_roi, budget = options.roi(now), total(cost, now) * rng.uniform(0.9, 1.1)
+    choice = most_gain(options, min_roi, budget)
+    assert total(options.gain, choice) == pytest.approx(highs_gain(options, min_roi, budget))
+    assert total(cost, choice) <= budget
+    assert options.roi(choice) >= min_roi
