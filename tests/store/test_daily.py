@@ -52,3 +52,27 @@ def test_days_before_a_country_opened_are_not_zeros(sqlite_agency):
         f"UPDATE metasearches_countries SET date = '{day(11)}' WHERE user_country = 'GB'",
     )
     assert np.flatnonzero(desktop_days(sqlite_agency).bid[0] > 0).tolist() == list(range(10))
+
+
+def test_a_row_without_its_own_bid_takes_the_listed_one_and_searches_may_be_unknown(agency):
+    agency.load(portfolio(hotels=1, countries=("GB", "DE")))
+    before = desktop_days(agency)
+    agency.sql(
+        "UPDATE observations SET bid_device = NULL",
+        f"UPDATE observations SET eligible_impressions = NULL "
+        f"WHERE {DESKTOP} AND date = '{day(4)}'",
+    )
+    days = desktop_days(agency)
+    assert days.bid.tolist() == before.bid.tolist()
+    assert np.flatnonzero(np.isnan(days.eligible_impressions)).tolist() == [2]
+
+
+def test_a_date_or_a_listed_bid_with_a_comma_shifts_no_other_day(sqlite_agency):
+    sqlite_agency.load(portfolio(hotels=1, countries=("GB", "DE")))
+    before = desktop_days(sqlite_agency)
+    sqlite_agency.sql(
+        f"UPDATE observations SET date = date || ', noon' WHERE {DESKTOP} AND date = '{day(4)}'",
+        "UPDATE bids SET bid = '1,5' WHERE device = 'mobile'",
+    )
+    days = desktop_days(sqlite_agency)
+    assert (days.bid.tolist(), days.cost.tolist()) == (before.bid.tolist(), before.cost.tolist())
