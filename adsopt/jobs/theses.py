@@ -1,7 +1,5 @@
 """Plan campaigns by one of the theses' strategies, and give their cold-start curves."""
 
-from functools import cache
-
 import numpy as np
 import pandas as pd
 
@@ -10,7 +8,7 @@ from adsopt.bidding.room import find_room
 from adsopt.bidding.sheet import BidSheet, advised_sheet
 from adsopt.bidding.theses.advice import advise
 from adsopt.bidding.theses.beliefs import learn, needs_days
-from adsopt.bidding.theses.curves import Curves, fit_curves
+from adsopt.bidding.theses.curves import fit_groups
 from adsopt.domain.columns import Floats, ratio
 from adsopt.domain.daily import ColdCurve
 from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN, Strategy
@@ -50,20 +48,17 @@ def combined_curves(
     subs, keys, siblings = portfolio.subs, portfolio.keys(), [*CAMPAIGN, "device"]
     price = ratio(portfolio.days.cost.sum(axis=1), portfolio.days.clicks.sum(axis=1))[subs.campaign]
     daily = read_daily(snapshot, portfolio, is_among(keys, targets, siblings) & (price > 0))
-    donors: dict[tuple[str, ...], list[int]] = {}
-    for sub, *key in keys[daily.impressions.any(axis=1)][siblings].itertuples():
-        donors.setdefault(tuple(key), []).append(sub)
-
-    @cache
-    def fitted(sub: int) -> Curves:
-        return fit_curves(daily.take(slice(sub, sub + 1)), np.ones(1), price[sub])
+    donors = np.flatnonzero(daily.impressions.any(axis=1))
+    fitted = fit_groups(daily.take(donors), np.arange(len(donors)), price[donors])
+    alike = keys.iloc[donors].groupby(siblings).indices
 
     def curve(key: tuple[str, ...], at: Floats) -> ColdCurve | None:
         hotel, metasearch, country, device = key
-        alike = donors.get((hotel, metasearch, device), [])
-        others = [fitted(sub) for sub in alike if subs.user_country[sub] != country]
-        if not others:
+        others = np.asarray(alike.get((hotel, metasearch, device), []), int)
+        others = others[subs.user_country[donors[others]] != country]
+        if not len(others):
             return None
-        return combine(at, [d.clicks.at(at) for d in others], [d.cost.at(at) for d in others])
+        each = np.tile(at, (len(others), 1))
+        return combine(at, fitted.clicks.at(others, each), fitted.cost.at(others, each))
 
     return list(map(curve, targets[SUBCAMPAIGN].itertuples(index=False), bids))

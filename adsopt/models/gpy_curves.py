@@ -2,15 +2,18 @@
 
 A GPy model object costs more to build than to solve, so this calls GPy's kernel and its exact
 inference directly, on inputs divided by the length scale and outputs divided by the prior's sd.
+Every array has a row a curve, and no curve depends on another.
 """
 
 import warnings
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
+import pandas as pd
 
-from adsopt.domain.columns import Floats
+from adsopt.domain.columns import Columns, Flags, Floats, Ints, group_sums, ratio
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # GPy leaves its configuration files open
@@ -21,48 +24,85 @@ _LIKELIHOOD = GPy.likelihoods.Gaussian()
 _INFERENCE = GPy.inference.latent_function_inference.ExactGaussianInference()
 
 LEAST_NOISE = 1e-6  # as a share of the prior's variance: keeps every matrix positive definite
+CURVES_AT_ONCE = 128  # bounds the memory for curves of many levels
 
-# As multiples of the mean bid, and of the curve's height there. Left free, the likelihood of two
-# or three levels runs off to a kernel that claims to know the slope.
-LENGTH_SCALES = (1.0, 0.5)
-SDS = (1.0, 2.0, 4.0)
+# The sd as a multiple of the curve's height at the mean bid, and the length scale as one of that
+# bid. Left free, the likelihood of two or three levels runs off to a kernel that claims to know
+# the slope.
+KERNELS = np.array(list(product((1, 2, 4), (1, 0.5))))
 
 
 @dataclass(frozen=True)
 class Samples:
-    """An entry a day. A value's expectation is its size times the curve at its bid."""
+    """An entry a day. A value's expectation is its size times its curve at its bid."""
 
+    curve: Ints
     bids: Floats
     values: Floats
     sizes: Floats
-    one_click: float  # what a click adds to a value; the noise is never less than a Poisson's
+    one_click: Floats  # by curve, what a click adds; the noise is never less than a Poisson's
+
+    def total(self, values: Floats) -> Floats:
+        return group_sums(self.curve, values, len(self.one_click))
 
 
 @dataclass(frozen=True)
-class Prior:
-    mean: Callable[[Floats], Floats]
-    length_scale: float
-    variance: float
-    is_zero_at_zero: bool = False
+class Prior(Columns):
+    """The mean joins the heights at some rising knots, and past them follows bid ** power."""
+
+    knots: Floats  # [curve, knot]
+    heights: Floats
+    power: Floats
+    length_scale: Floats
+    variance: Floats
+    is_zero_at_zero: Flags
+
+    def mean(self, bids: Floats) -> Floats:
+        within = np.clip(bids, self.knots[:, :1], self.knots[:, -1:])
+        passed = ratio(bids[..., None] - self.knots[:, None, :-1], np.diff(self.knots)[:, None])
+        rise = (passed.clip(0, 1) * np.diff(self.heights)[:, None]).sum(axis=2)
+        return np.asarray((self.heights[:, :1] + rise) * (bids / within) ** self.power[:, None])
 
     def correlation(self, bids: Floats, others: Floats) -> Floats:
-        """The covariance over `variance`."""
-        left, right = bids / self.length_scale, others / self.length_scale
-        # One call, with a bid of 0 before each side's.
-        full = _KERNEL.K_of_r(np.abs(np.append(0, left)[:, None] - np.append(0, right)))
-        return np.asarray(full[1:, 1:] - self.is_zero_at_zero * full[1:, :1] * full[:1, 1:])
+        """The covariance over `variance`, as [curve, bid, other]."""
+        left = (bids / self.length_scale[:, None])[:, :, None]
+        right = (others / self.length_scale[:, None])[:, None, :]
+        with_zero = self.is_zero_at_zero[:, None, None] * _rbf(left)
+        return _rbf(left - right) - with_zero * _rbf(right)
 
 
 @dataclass(frozen=True)
-class Curve:
+class Levels(Columns):
+    """[curve, level]: the distinct bids, rising, and after them bids of 0 as padding."""
+
+    bids: Floats
+    misses: Floats  # the mean at that bid, less the prior's
+    noise: Floats  # that mean's variance
+
+    def alike(self) -> Iterator[tuple[Ints, "Levels"]]:
+        """Curves with equally many levels, without the padding. Those with none are left out."""
+        counts = np.count_nonzero(self.bids, axis=1)
+        for count in np.unique(counts[counts > 0]):
+            curves = np.flatnonzero(counts == count)
+            for some in np.array_split(curves, len(curves) // CURVES_AT_ONCE + 1):
+                yield some, Levels(*(table[some, :count] for table in vars(self).values()))
+
+    def scaled(self, prior: Prior) -> tuple[Floats, Floats]:
+        """The misses and the noise, in the unit of the prior's sd."""
+        variance = prior.variance[:, None]
+        return self.misses / np.sqrt(variance), np.maximum(self.noise / variance, LEAST_NOISE)
+
+
+@dataclass(frozen=True)
+class Estimates(Columns):
     """The expected value at some bids, and how well it is known."""
 
-    mean: Floats
-    covariance: Floats
+    mean: Floats  # [curve, bid]
+    covariance: Floats  # [curve, bid, bid]
 
     @property
     def sd(self) -> Floats:
-        return np.sqrt(np.maximum(np.diag(self.covariance), 0))
+        return np.sqrt(np.maximum(self.covariance.diagonal(axis1=1, axis2=2), 0))
 
 
 @dataclass(frozen=True)
@@ -70,83 +110,90 @@ class Posterior:
     prior: Prior
     levels: Floats
     weights: Floats
-    precision: Floats
+    precisions: list[Floats]
 
-    def at(self, bids: Floats) -> Curve:
-        prior = self.prior
-        cross = prior.correlation(bids, self.levels)
-        mean = prior.mean(bids) + np.sqrt(prior.variance) * cross @ self.weights
-        left = prior.correlation(bids, bids) - cross @ self.precision @ cross.T
-        return Curve(np.maximum(mean, 0), prior.variance * left)
-
-
-def power_priors(samples: Samples, power: float) -> list[Prior]:
-    """Priors around bid ** power, drawn through the origin and the samples' mean."""
-    usual_bid = float(np.average(samples.bids, weights=samples.sizes))
-    exposure = samples.sizes @ (samples.bids / usual_bid) ** power
-    height = float(max(samples.values.sum(), samples.one_click / 2) / exposure)
-
-    def mean(bids: Floats) -> Floats:
-        return np.asarray(height * (bids / usual_bid) ** power)
-
-    return [
-        Prior(mean, length_scale * usual_bid, (sd * height) ** 2, is_zero_at_zero=True)
-        for sd in SDS
-        for length_scale in LENGTH_SCALES
-    ]
+    def at(self, curves: Ints, bids: Floats) -> Estimates:
+        """Each of these curves, at its own row of the bids."""
+        prior = self.prior.take(curves)
+        cross = prior.correlation(bids, self.levels[curves])
+        moves = np.einsum("cbl,cl->cb", cross, self.weights[curves])
+        left = prior.correlation(bids, bids)
+        for row, curve in enumerate(curves):
+            seen = cross[row, :, : len(self.precisions[curve])]
+            left[row] -= seen @ self.precisions[curve] @ seen.T
+        mean = prior.mean(bids) + np.sqrt(prior.variance)[:, None] * moves
+        return Estimates(np.maximum(mean, 0), prior.variance[:, None, None] * left)
 
 
-def fit(samples: Samples, priors: Sequence[Prior]) -> Posterior:
-    """Condition the likeliest of the priors, which share one mean function."""
-    if not len(samples.bids):
-        return Posterior(priors[0], np.empty(0), np.empty(0), np.empty((0, 0)))
-    levels, means, noise = level_means(samples, priors[0].mean)
-    return _conditioned(_likeliest(priors, levels, means, noise), levels, means, noise)
+def fit(samples: Samples, prior: Prior) -> Posterior:
+    return _conditioned(prior, sum_by_level(samples, prior))
 
 
-def level_means(
-    samples: Samples, trend: Callable[[Floats], Floats]
-) -> tuple[Floats, Floats, Floats]:
-    """The distinct bids, the mean at each, and that mean's variance.
+def fit_around_power(samples: Samples, power: float) -> Posterior:
+    """The prior is bid ** power through the samples' mean, with the likeliest of the KERNELS."""
+    usual_bid = samples.total(samples.sizes * samples.bids) / samples.total(samples.sizes)
+    exposure = samples.total(samples.sizes * (samples.bids / usual_bid[samples.curve]) ** power)
+    height = np.maximum(samples.total(samples.values), samples.one_click / 2) / exposure
+    ones = np.ones(len(height))
+    prior = Prior(usual_bid[:, None], height[:, None], power * ones, usual_bid, height**2, ones > 0)
+    levels = sum_by_level(samples, prior)
+    kernels = np.ones((len(prior), 2))
+    for curves, alike in levels.alike():
+        misfits = [_misfit(_stretched(prior.take(curves), *kernel), alike) for kernel in KERNELS]
+        kernels[curves] = KERNELS[np.round(misfits, 6).argmin(axis=0)]
+    return _conditioned(_stretched(prior, *kernels.T), levels)
 
-    As with counts, a day's variance follows its expectation. That is read from the trend, so
-    that a lone day of zero does not pass for a certainty.
+
+def sum_by_level(samples: Samples, prior: Prior) -> Levels:
+    """As with counts, a day's variance follows its expectation.
+
+    That is read from the prior's mean, so that a lone day of zero does not pass for a certainty.
     """
-    levels, level = np.unique(samples.bids, return_inverse=True)
-    sizes = np.bincount(level, samples.sizes)
-    means = np.bincount(level, samples.values) / sizes
-    shape = np.maximum(trend(levels), samples.one_click / 2 / samples.sizes.sum())
-    expected = shape * max(samples.values.sum(), samples.one_click) / (shape @ sizes)
-    squares = (samples.values - samples.sizes * means[level]) ** 2
-    scatter = np.sum(squares / (samples.sizes * expected[level])) / max(len(level) - len(levels), 1)
-    return levels, means, max(scatter, samples.one_click) * expected / sizes
+    rank = pd.Series(samples.bids).groupby(samples.curve).rank("dense")
+    level = np.asarray(rank, np.intp) - 1
+    cell, one_click = (samples.curve, level), samples.one_click
+    bids, sizes, values = np.zeros((3, len(prior), level.max(initial=0) + 1))
+    bids[cell] = samples.bids
+    np.add.at(sizes, cell, samples.sizes)
+    np.add.at(values, cell, samples.values)
+    means, trend = ratio(values, sizes), prior.mean(bids)
+    shape = np.maximum(trend, ratio(one_click / 2, sizes.sum(axis=1))[:, None])
+    height = ratio(np.maximum(values.sum(axis=1), one_click), (shape * sizes).sum(axis=1))
+    expected = shape * height[:, None]
+    squares = (samples.values - samples.sizes * means[cell]) ** 2 / (samples.sizes * expected[cell])
+    spare_days = samples.total(np.ones(len(level))) - np.count_nonzero(bids, axis=1)
+    scatter = np.maximum(samples.total(squares) / np.maximum(spare_days, 1), one_click)
+    return Levels(bids, means - trend, ratio(scatter[:, None] * expected, sizes))
 
 
-def _likeliest(priors: Sequence[Prior], levels: Floats, means: Floats, noise: Floats) -> Prior:
-    """All in one solve: asking GPy for each likelihood takes most of a fit's time."""
-    by_scale = {prior.length_scale: prior for prior in priors}
-    kernels = {scale: prior.correlation(levels, levels) for scale, prior in by_scale.items()}
-    covariances = np.array(
-        [
-            prior.variance * kernels[prior.length_scale]
-            + np.diag(np.maximum(noise, LEAST_NOISE * prior.variance))
-            for prior in priors
-        ]
+def _stretched(prior: Prior, sd: Floats, length_scale: Floats) -> Prior:
+    return replace(
+        prior, variance=prior.variance * sd**2, length_scale=prior.length_scale * length_scale
     )
-    misses = means - priors[0].mean(levels)
-    misfit = np.linalg.solve(covariances, misses[None, :, None])[..., 0] @ misses
-    return priors[int((misfit + np.linalg.slogdet(covariances)[1]).round(6).argmin())]
 
 
-def _conditioned(prior: Prior, levels: Floats, means: Floats, noise: Floats) -> Posterior:
-    sd = np.sqrt(prior.variance)
-    posterior, _, _ = _INFERENCE.inference(
-        _KERNEL,
-        levels[:, None],
-        _LIKELIHOOD,
-        ((means - prior.mean(levels)) / sd)[:, None],
-        K=prior.correlation(levels, levels),
-        variance=np.maximum(noise / prior.variance, LEAST_NOISE),
-    )
-    weights, precision = posterior.woodbury_vector[:, 0], posterior.woodbury_inv
-    return Posterior(prior, levels, weights, precision)
+def _misfit(prior: Prior, levels: Levels) -> Floats:
+    """Twice the negative log likelihood, less a constant. GPy would take a call a curve."""
+    misses, noise = levels.scaled(prior)
+    count = noise.shape[1]
+    covariance = prior.correlation(levels.bids, levels.bids) + noise[:, None] * np.eye(count)
+    distance = np.vecdot(misses, np.linalg.solve(covariance, misses[..., None])[..., 0])
+    return np.asarray(distance + np.linalg.slogdet(covariance)[1] + count * np.log(prior.variance))
+
+
+def _conditioned(prior: Prior, levels: Levels) -> Posterior:
+    weights, precisions = np.zeros(levels.bids.shape), [np.empty((0, 0))] * len(prior)
+    for curves, alike in levels.alike():
+        priors = prior.take(curves)
+        tables = alike.bids, priors.correlation(alike.bids, alike.bids), *alike.scaled(priors)
+        for curve, bids, kernel, misses, noise in zip(curves, *tables, strict=True):
+            found, _, _ = _INFERENCE.inference(
+                _KERNEL, bids[:, None], _LIKELIHOOD, misses[:, None], K=kernel, variance=noise
+            )
+            weights[curve, : len(bids)] = found.woodbury_vector[:, 0]
+            precisions[curve] = found.woodbury_inv
+    return Posterior(prior, levels.bids, weights, precisions)
+
+
+def _rbf(distances: Floats) -> Floats:
+    return np.asarray(_KERNEL.K_of_r(np.abs(distances)))

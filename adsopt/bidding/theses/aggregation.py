@@ -1,7 +1,5 @@
 """Which sub-campaigns have the data for a curve, alone or together (Alessandrelli ch. 6)."""
 
-from collections.abc import Collection
-
 import numpy as np
 import pandas as pd
 
@@ -29,28 +27,29 @@ def passes_data_test(daily: Daily, group: Ints) -> Flags:
 
 
 def aggregate(
-    daily: Daily, country: Ints, exempt: Collection[int], *, is_dynamic: bool
-) -> list[Ints]:
-    """The groups of rows that pass: alg. 3 if dynamic, else alg. 4.
+    daily: Daily, country: Ints, is_exempt: Flags, *, is_dynamic: bool
+) -> tuple[Ints, Ints]:
+    """The rows that pass, and the group of each: alg. 3 if dynamic, else alg. 4.
 
     Rows that are exempt from the test have a curve of their own, and join no others.
     """
     rows = np.arange(len(daily))
     alone = passes_data_test(daily, rows)
-    groups = [rows[row : row + 1] for row in rows[alone]]
-    if not is_dynamic:
-        return groups
-    rest = rows[~alone & ~np.isin(rows, list(exempt)) & daily.impressions.any(axis=1)]
+    rest = rows[is_dynamic & ~alone & ~is_exempt & daily.impressions.any(axis=1)]
     together = rest[passes_data_test(daily.take(rest), group_codes(country[rest]))]
-    return groups + [together[country[together] == code] for code in np.unique(country[together])]
+    return np.r_[rows[alone], together], group_codes(np.r_[-1 - rows[alone], country[together]])
 
 
-def member_sizes(members: Daily) -> Floats:
-    """Each one's mean eligible impressions; its mean impressions unless all report the former."""
+def member_sizes(members: Daily, group: Ints) -> Floats:
+    """Mean eligible impressions, or mean impressions unless all the group reports the former.
+
+    A group's only member has a size of 1.
+    """
 
     def mean(values: Floats) -> Floats:
         counts = ~np.isnan(members.bid) & ~np.isnan(values)
         return ratio(np.nansum(values, axis=1), counts.sum(axis=1))
 
     eligible = mean(members.eligible_impressions)
-    return eligible if eligible.all() else mean(members.impressions)
+    sizes = np.where(np.isin(group, group[eligible == 0]), mean(members.impressions), eligible)
+    return np.where(np.bincount(group)[group] > 1, sizes, 1)

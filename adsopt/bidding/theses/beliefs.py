@@ -1,15 +1,15 @@
 """All that a night believes about a portfolio (Alessandrelli alg. 1, lines 5 to 11)."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from adsopt.bidding.room import FAULTS, Room
 from adsopt.bidding.theses.aggregation import aggregate, may_pass
-from adsopt.bidding.theses.curves import Curves, fit_from_cold, fit_group
+from adsopt.bidding.theses.curves import Curves, fit_from_cold, fit_groups
 from adsopt.bidding.theses.outlook import Outlook, rough_outlook
-from adsopt.domain.columns import Flags, Floats, Texts, group_codes, ratio
+from adsopt.domain.columns import Flags, Floats, Ints, Texts, group_codes, ratio
 from adsopt.domain.daily import ColdCurve, Daily
 from adsopt.domain.portfolio import Portfolio
 from adsopt.settings import ThesesSettings
@@ -34,8 +34,7 @@ class Beliefs:
 
 def needs_days(portfolio: Portfolio, room: Room, stored: Mapping[int, ColdCurve]) -> Flags:
     """The sub-campaigns that may get curves tonight."""
-    has_prior = np.isin(np.arange(len(room)), list(stored))
-    return np.asarray(_takes_bid(portfolio, room) & (may_pass(portfolio) | has_prior))
+    return _takes_bid(portfolio, room) & (may_pass(portfolio) | _has_prior(portfolio, stored))
 
 
 def learn(
@@ -49,10 +48,10 @@ def learn(
     stored = {sub: curve for sub, curve in stored.items() if takes_bid[sub]}
     outlook = rough_outlook(portfolio, options, USUAL_DAYS)
     basis = np.full(len(room), "", object)
-    for sub, (curves, source) in _fit_all(portfolio, daily, stored, settings).items():
-        basis[sub] = source
-        for name, values in vars(curves.outlook(options[sub])).items():
-            getattr(outlook, name)[sub] = values
+    for subs, curves, source in _fits(portfolio, daily, stored, settings):
+        basis[subs] = source
+        for name, values in vars(curves.outlook(options[subs])).items():
+            getattr(outlook, name)[subs] = values
     recent = rough_outlook(portfolio, options, RECENT_DAYS)
     return Beliefs(outlook, recent, takes_bid, basis, *_bookings_and_click_value(portfolio))
 
@@ -61,18 +60,24 @@ def _takes_bid(portfolio: Portfolio, room: Room) -> Flags:
     return np.asarray(portfolio.subs.is_open & (room.rest > 0) & ~np.isin(room.reason, FAULTS))
 
 
-def _fit_all(
+def _has_prior(portfolio: Portfolio, stored: Mapping[int, ColdCurve]) -> Flags:
+    return np.isin(np.arange(len(portfolio.subs)), list(stored))
+
+
+def _fits(
     portfolio: Portfolio, daily: Daily, stored: Mapping[int, ColdCurve], settings: ThesesSettings
-) -> dict[int, tuple[Curves, str]]:
-    """A stored prior serves until its sub-campaign passes the data test alone."""
+) -> Iterator[tuple[Ints, Curves, Texts | str]]:
+    """Sub-campaigns, their curves and their basis. A stored prior serves until one passes alone."""
     country = group_codes(portfolio.subs.campaign, portfolio.subs.user_country)
-    fitted = {}
-    for group in aggregate(daily, country, stored, is_dynamic=settings.aggregation == "dynamic"):
-        for sub, curves in zip(group, fit_group(daily.take(group)), strict=True):
-            fitted[int(sub)] = curves, SHARED_DATA if len(group) > 1 else OWN_DATA
-    for sub in stored.keys() - fitted.keys():
-        fitted[sub] = fit_from_cold(daily.take(slice(sub, sub + 1)), stored[sub]), STORED_PRIOR
-    return fitted
+    is_dynamic = settings.aggregation == "dynamic"
+    subs, group = aggregate(daily, country, _has_prior(portfolio, stored), is_dynamic=is_dynamic)
+    if len(subs):
+        members = daily.take(subs)
+        cost, clicks = (np.bincount(group, x.sum(axis=1)) for x in (members.cost, members.clicks))
+        basis = np.where(np.bincount(group)[group] > 1, SHARED_DATA, OWN_DATA)
+        yield subs, fit_groups(members, group, price=cost / clicks), basis
+    if len(cold := np.setdiff1d(list(stored), subs)):
+        yield cold, fit_from_cold(daily.take(cold), [stored[sub] for sub in cold]), STORED_PRIOR
 
 
 def _bookings_and_click_value(portfolio: Portfolio) -> tuple[Floats, Floats]:

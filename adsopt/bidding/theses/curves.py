@@ -1,5 +1,6 @@
 """Fit the two Gaussian processes, of clicks and of cost, that a sub-campaign's bid rests on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,66 +8,75 @@ from scipy.optimize import isotonic_regression
 
 from adsopt.bidding.theses.aggregation import member_sizes
 from adsopt.bidding.theses.outlook import CLICKS_POWER, COST_POWER, Outlook
-from adsopt.domain.columns import Floats, ratio
+from adsopt.domain.columns import Floats, Ints, ratio
 from adsopt.domain.daily import ColdCurve, Daily
-from adsopt.models.gpy_curves import Posterior, Prior, Samples, fit, power_priors
+from adsopt.models.gpy_curves import Posterior, Prior, Samples, fit, fit_around_power
 
 
 @dataclass(frozen=True)
 class Curves:
+    """A pair of curves for each group of sub-campaigns."""
+
     clicks: Posterior
     cost: Posterior
-    size: float = 1  # by which a shared curve is scaled back to this sub-campaign
+    group: Ints  # by sub-campaign
+    sizes: Floats  # by which its group's curves are scaled back to it
 
     def outlook(self, bids: Floats) -> Outlook:
-        """At rising bids. A dip is the season's doing and not the bid's, so it is levelled."""
-        clicks, cost = self.clicks.at(bids), self.cost.at(bids)
-        return Outlook(
-            bids,
-            clicks=self.size * isotonic_regression(clicks.mean).x,
-            clicks_sd=self.size * clicks.sd,
-            cost=self.size * isotonic_regression(cost.mean).x,
-            cost_sd=self.size * cost.sd,
+        """At [sub-campaign, rising bid]."""
+        clicks, cost = self.clicks.at(self.group, bids), self.cost.at(self.group, bids)
+        figures = _levelled(clicks.mean), clicks.sd, _levelled(cost.mean), cost.sd
+        return Outlook(bids, *(self.sizes[:, None] * figure for figure in figures))
+
+
+def fit_groups(members: Daily, group: Ints, price: Floats) -> Curves:
+    """Groups are numbered from 0, and `price` is each one's usual cost of a click."""
+    sizes = member_sizes(members, group)
+    clicks, cost = _samples(members, group, sizes, price)
+    return Curves(
+        fit_around_power(clicks, CLICKS_POWER), fit_around_power(cost, COST_POWER), group, sizes
+    )
+
+
+def fit_from_cold(own: Daily, stored: Sequence[ColdCurve]) -> Curves:
+    """Orlando alg. 5.3: each row's stored curve is its prior, and the days since update it."""
+    group, ones = np.arange(len(own)), np.ones(len(own))
+    price = np.array([ratio(curve.cost.sum(), curve.clicks.sum(), 1) for curve in stored])
+    clicks, cost = _samples(own, group, ones, price)
+    knots = _padded([curve.bids for curve in stored])
+    scale, variance = np.array([(curve.length_scale, curve.variance) for curve in stored]).T
+
+    def prior(heights: list[Floats], power: int, one_click: Floats) -> Prior:
+        return Prior(
+            knots, _padded(heights), power * ones, scale, variance * one_click**2, ones == 0
         )
 
-
-def fit_group(members: Daily) -> list[Curves]:
-    """One pair of curves for all members, scaled back to each. They have at least one click."""
-    sizes = member_sizes(members) if len(members) > 1 else np.ones(1)
-    shared = fit_curves(members, sizes, price=members.cost.sum() / members.clicks.sum())
-    return [Curves(shared.clicks, shared.cost, size) for size in sizes]
-
-
-def fit_curves(members: Daily, sizes: Floats, price: float) -> Curves:
-    """`price` is the usual cost of a click."""
-    clicks, cost = _samples(members, sizes, price)
     return Curves(
-        fit(clicks, power_priors(clicks, CLICKS_POWER)), fit(cost, power_priors(cost, COST_POWER))
+        fit(clicks, prior([curve.clicks for curve in stored], CLICKS_POWER, ones)),
+        fit(cost, prior([curve.cost for curve in stored], COST_POWER, price)),
+        group,
+        ones,
     )
 
 
-def fit_from_cold(own: Daily, stored: ColdCurve) -> Curves:
-    """Orlando alg. 5.3: the stored curve is the prior, and the days since update it."""
-    price = float(ratio(stored.cost.sum(), stored.clicks.sum(), 1))
-    clicks, cost = _samples(own, np.ones(1), price)
-
-    def prior(values: Floats, power: int, one_click: float) -> Prior:
-        def mean(bids: Floats) -> Floats:
-            within = np.clip(bids, stored.bids[0], stored.bids[-1])
-            return np.asarray(np.interp(within, stored.bids, values) * (bids / within) ** power)
-
-        return Prior(mean, stored.length_scale, stored.variance * one_click**2)
-
-    return Curves(
-        fit(clicks, [prior(stored.clicks, CLICKS_POWER, 1)]),
-        fit(cost, [prior(stored.cost, COST_POWER, price)]),
-    )
-
-
-def _samples(members: Daily, sizes: Floats, price: float) -> tuple[Samples, Samples]:
+def _samples(members: Daily, group: Ints, sizes: Floats, price: Floats) -> tuple[Samples, Samples]:
     days = np.nonzero(~np.isnan(members.bid))
-    bids, size = members.bid[days], sizes[days[0]]
+    curve, bids, size = group[days[0]], members.bid[days], sizes[days[0]]
     return (
-        Samples(bids, members.clicks[days], size, one_click=1),
-        Samples(bids, members.cost[days], size, one_click=price),
+        Samples(curve, bids, members.clicks[days], size, one_click=np.ones(len(price))),
+        Samples(curve, bids, members.cost[days], size, one_click=price),
     )
+
+
+def _levelled(curves: Floats) -> Floats:
+    """A dip is the season's doing, and not the bid's."""
+    levelled = curves.copy()
+    for row in np.flatnonzero((np.diff(curves) < 0).any(axis=1)):
+        levelled[row] = isotonic_regression(curves[row]).x
+    return levelled
+
+
+def _padded(rows: list[Floats]) -> Floats:
+    """As one table, in which a short row repeats its last value."""
+    columns = np.arange(max(map(len, rows)))
+    return np.array([row.take(columns, mode="clip") for row in rows])

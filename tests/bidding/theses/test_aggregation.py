@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 from adsopt.bidding.theses.aggregation import aggregate, member_sizes, passes_data_test
-from adsopt.bidding.theses.curves import fit_group
+from adsopt.bidding.theses.curves import fit_groups
 from adsopt.domain.daily import Daily
+
+TOGETHER = np.array([0, 0])
 
 
 def daily(*subs, sizes=1):
@@ -18,8 +20,9 @@ def daily(*subs, sizes=1):
 
 
 def groups(days, countries, exempt=(), is_dynamic=True):
-    found = aggregate(days, np.array(countries), exempt, is_dynamic=is_dynamic)
-    return [group.tolist() for group in found]
+    is_exempt = np.isin(np.arange(len(days)), exempt)
+    rows, group = aggregate(days, np.array(countries), is_exempt, is_dynamic=is_dynamic)
+    return [rows[group == number].tolist() for number in np.unique(group)]
 
 
 def test_alessandrelli_table_6_2_fails_on_each_device():
@@ -45,13 +48,13 @@ def test_only_a_countrys_failing_devices_join():
 
 
 def test_a_shared_curve_is_scaled_back_to_each_member():
-    small, large = fit_group(daily({1: 20}, {1.2: 20}, sizes=[10, 40]))
-    assert small.outlook(np.array([1.0])).clicks == pytest.approx(10 * 20 / 21, rel=0.1)
-    assert large.outlook(np.array([1.2])).clicks == pytest.approx(40 * 20 / 21, rel=0.1)
+    curves = fit_groups(daily({1: 20}, {1.2: 20}, sizes=[10, 40]), TOGETHER, np.array([0.5]))
+    clicks = curves.outlook(np.array([[1.0], [1.2]])).clicks[:, 0]
+    assert clicks == pytest.approx([10 * 20 / 21, 40 * 20 / 21], rel=0.1)
 
 
 def test_sizes_are_impressions_unless_all_report_eligible_ones():
     members = daily({1: 9}, {1: 9}, sizes=[1, 3])
-    assert member_sizes(members).tolist() == [100, 300]
+    assert member_sizes(members, TOGETHER).tolist() == [100, 300]
     members.eligible_impressions[1] = np.nan
-    assert member_sizes(members).tolist() == [50, 150]
+    assert member_sizes(members, TOGETHER).tolist() == [50, 150]
