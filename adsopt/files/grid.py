@@ -21,7 +21,7 @@ from adsopt.files.layout import Layout
 from adsopt.files.sources import Cell, Rows, Source
 from adsopt.files.words import is_blank, tidy
 
-CHUNK_ROWS = 250  # so few that they are freed before the garbage collector has to look at them
+CHUNK_ROWS = 250  # so few that their cells are still in the processor's cache when coded
 _TOTAL = (
     r"(?:grand |sub-?)?total(?:s|e|es|t)?|totale complessivo|total g[eé]n[eé]ral|totaal"
     r"|gesamt(?:summe|ergebnis)?|summ?[ae]|sum"

@@ -117,6 +117,7 @@ def write_rows(
     if "date" in key:
         for hotel, rows in stale.groupby("hotel_id"):
             _delete(snapshot, target, spellings[str(hotel)], rows)
+        fresh = fresh.sort_values(["hotel_id", "date"])  # the order of the observations' index
     else:
         # Updated in place, so that the platform's own columns and references to the row survive.
         paired = fresh.merge(stale[[*key, "handle"]], "left", key)

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from adsopt.store.snapshot import Snapshot
 from adsopt.store.tables import OWN_TABLES
 
+STATEMENT_ROWS = 50  # SQLite inserts them twice as fast together as one by one
 STATEMENT_CHARACTERS = 250_000  # under 1 MB in any script, the smallest usual max_allowed_packet
 
 
@@ -38,13 +39,23 @@ def insert_rows(snapshot: Snapshot, table: sa.TableClause, rows: pd.DataFrame) -
     connection = snapshot.connection
     names = [column.name for column in table.c if column.name in rows]
     statement = str(table.insert().compile(connection, column_keys=names))
+    start, _, marks = statement.rpartition(" VALUES ")
     if connection.dialect.name == "sqlite":
-        columns = (_nullable(rows[name]) for name in names)
-        connection.exec_driver_sql(statement, list(zip(*columns, strict=True)))
-        return
-    start = statement.rpartition(" VALUES ")[0].replace("%%", "%")
-    for values in _escaped_values(connection, rows[names]):
-        connection.exec_driver_sql(f"{start} VALUES {values}", None, {"no_parameters": True})
+        for count, values in _bound_values(rows[names]):
+            connection.exec_driver_sql(f"{start} VALUES {','.join([marks] * count)}", values)
+    else:
+        for literals in _escaped_values(connection, rows[names]):
+            text = f"{start.replace('%%', '%')} VALUES {literals}"
+            connection.exec_driver_sql(text, None, {"no_parameters": True})
+
+
+def _bound_values(rows: pd.DataFrame) -> Iterator[tuple[int, list[tuple[Any, ...]]]]:
+    """How many rows a statement takes, and the values for each time that it is run."""
+    cells = np.where(rows.isna(), np.array(None), rows.to_numpy(object))
+    rest, most = np.split(cells, [len(rows) % STATEMENT_ROWS])
+    for count, part in ((len(rest), rest), (STATEMENT_ROWS, most)):
+        if len(part):
+            yield count, list(map(tuple, part.reshape(len(part) // count, -1).tolist()))
 
 
 def _escaped_values(connection: sa.Connection, rows: pd.DataFrame) -> Iterator[str]:
@@ -58,7 +69,3 @@ def _escaped_values(connection: sa.Connection, rows: pd.DataFrame) -> Iterator[s
     tuples = [f"({','.join(row)})" for row in zip(*columns, strict=True)]
     step = max(1, STATEMENT_CHARACTERS // max(map(len, tuples)))
     return (",".join(tuples[at : at + step]) for at in range(0, len(tuples), step))
-
-
-def _nullable(values: "pd.Series[Any]") -> list[Any]:
-    return values.astype(object).where(values.notna(), None).tolist()
