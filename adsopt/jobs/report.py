@@ -14,29 +14,32 @@ from adsopt.report.contents import Contents, for_a_client, night_to_show
 from adsopt.report.demand import Demand
 from adsopt.report.study import Study
 from adsopt.report.track_record import RECORD_DAYS, track_record
+from adsopt.settings import Settings
 from adsopt.store.campaigns import active_hotels, read_hotels
 from adsopt.store.database import Database
 from adsopt.store.demand import is_country
 from adsopt.store.published import read_openings, read_outcomes, read_results, read_uptake
 from adsopt.store.results import latest_date
+from adsopt.store.snapshot import Snapshot
 
 
 def gather_report(
     database: Database, request: Request, progress: Progress = no_progress
 ) -> Contents:
     """Writes nothing. The request names one hotel, or none."""
-    return database.retried(partial(_gather, database, request, progress))
+    gather = partial(_gather, database.settings, request, progress)
+    return database.retried(lambda: request.crew.read(database, gather))
 
 
-def _gather(database: Database, request: Request, progress: Progress) -> Contents:
-    with database.reading() as snapshot:
-        # Naming every hotel lets the survey reuse the market that the night has learned.
-        named = replace(request, hotels=request.hotels or tuple(active_hotels(snapshot)))
-        survey = Survey(snapshot, database.settings, named, progress, pools=True)
-        studies, records = zip(*survey.map(_study_with_record, "Studying hotels"), strict=True)
-        published = read_published(snapshot, survey.hotels, request.as_of)
-        openings = read_openings(snapshot, survey.hotels, request.as_of)
-        demand = _demand(survey, request)
+def _gather(
+    settings: Settings, request: Request, progress: Progress, snapshot: Snapshot
+) -> Contents:
+    # Naming every hotel lets the survey reuse the market that the night has learned.
+    named = replace(request, hotels=request.hotels or tuple(active_hotels(snapshot)))
+    survey = Survey(snapshot, settings, named, progress, pools=True)
+    studies, records = zip(*survey.map(_study_with_record, "Studying hotels"), strict=True)
+    published = read_published(snapshot, survey.hotels, request.as_of)
+    openings = read_openings(snapshot, survey.hotels, request.as_of)
     study = Study.joined(studies)
     campaigns, bids = night_to_show(study, published)
     return Contents(
@@ -46,7 +49,7 @@ def _gather(database: Database, request: Request, progress: Progress) -> Content
         bids=bids,
         record=pd.concat(records),
         openings=for_a_client(openings) if request.hotels else openings,
-        demand=demand,
+        demand=_demand(survey, request),
         faults=named_faults(study.sheet.faults),
     )
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -113,26 +114,28 @@ def reaches(decision: Decision, room: Room) -> pd.DataFrame:
     tonight = np.s_[:, : menu.options]
     near = Frontier(menu.curves.revenue[tonight], menu.curves.cost[tonight], subs.campaign)
     far = _stepless_frontier(menu, room)
-
-    def best(frontier: Frontier, min_roi: Floats, budget: Floats) -> Floats:
-        picks = np.arange(len(subs)), frontier.most_revenue(min_roi, budget)[0]
-        return portfolio.total(np.c_[frontier.cost[picks], frontier.revenue[picks]])
-
-    def traced(frontier: Frontier) -> list[Reach]:
-        least, most = portfolio.total(frontier.cost[:, [0, -1]]).T
-        budgets = least + (most - least) * np.linspace(0, 1, FRONTIER_POINTS)[:, None] ** 2
-        points = [best(frontier, 0 * least, budget * (1 + 1e-9)) for budget in budgets]
-        return [Reach(*campaign) for campaign in np.stack(points, axis=-1)]
-
-    stepless = np.where(menu.is_priced, best(far, limits.roi, limits.cost).T, np.nan)
+    picks = np.arange(len(subs)), far.most_revenue(limits.roi, limits.cost)[0]
     return pd.DataFrame(
         {
-            "near_reach": pd.Series(traced(near), dtype=object),
-            "far_reach": pd.Series(traced(far), dtype=object),
-            "stepless_cost": stepless[0],
-            "stepless_revenue": stepless[1],
+            "near_reach": _traced(near),
+            "far_reach": _traced(far),
+            "stepless_cost": np.where(menu.is_priced, portfolio.total(far.cost[picks]), np.nan),
+            "stepless_revenue": np.where(
+                menu.is_priced, portfolio.total(far.revenue[picks]), np.nan
+            ),
         }
     )
+
+
+def _traced(frontier: Frontier) -> "pd.Series[Any]":
+    """Each campaign's Reach, at budgets that lie closer where the curve bends the most."""
+    reaches = []
+    for revenue, cost in zip(*frontier.path(), strict=True):
+        budgets = cost[0] + (cost[-1] - cost[0]) * np.linspace(0, 1, FRONTIER_POINTS) ** 2
+        affordable = cost <= budgets[:, None] * (1 + 1e-9)
+        best = np.where(affordable, revenue, -np.inf).argmax(axis=1)
+        reaches.append(Reach(cost[best], revenue[best]))
+    return pd.Series(np.fromiter(reaches, object))
 
 
 def _stepless_frontier(menu: Menu, room: Room) -> Frontier:

@@ -1,5 +1,7 @@
 """Is this database ready for a night? It reads as a night would, and writes nothing."""
 
+from functools import partial
+
 from adsopt.domain.calendar import Calendar
 from adsopt.domain.names import INPUT_TABLES
 from adsopt.jobs.check.campaigns import campaign_findings
@@ -17,16 +19,13 @@ from adsopt.store.snapshot import Snapshot
 
 def check(database: Database, request: Request, progress: Progress = no_progress) -> list[Finding]:
     """The gravest findings first."""
-
-    def read() -> list[Finding]:
-        with database.reading() as snapshot:
-            return _findings(snapshot, database.settings, request, progress)
-
-    return sorted(database.retried(read), key=lambda found: (LEVELS.index(found.level), found))
+    find = partial(_findings, database.settings, request, progress)
+    findings = database.retried(lambda: request.crew.read(database, find))
+    return sorted(findings, key=lambda found: (LEVELS.index(found.level), found))
 
 
 def _findings(
-    snapshot: Snapshot, settings: Settings, request: Request, progress: Progress
+    settings: Settings, request: Request, progress: Progress, snapshot: Snapshot
 ) -> list[Finding]:
     calendar, checked = settings.data.calendar(request.as_of), list[str]()
     if not (found := _nothing_to_plan(snapshot, calendar)):
