@@ -7,8 +7,8 @@ from itertools import groupby
 import click
 
 from adsopt.cli.output import print_table
-from adsopt.domain.money import counted
-from adsopt.jobs.check.findings import LEVELS, Finding, some
+from adsopt.domain.money import counted, some
+from adsopt.jobs.check.findings import LEVELS, Finding
 
 SHOWN = {"fault": 10, "warning": 3, "note": 1}  # messages of one topic
 
@@ -23,7 +23,8 @@ def print_findings(findings: list[Finding], as_of: date) -> None:
         places = defaultdict(list)
         for found in alike:
             places[found.message].append(f"{found.hotel_id} {found.metasearch}".strip() or "all")
-        rows = [[some(names), message] for message, names in places.items()][: SHOWN[level]]
+        shown = list(places)[: SHOWN[level]]
+        rows = [[some(sorted(set(places[message]))), message] for message in shown]
         title = f"{level.capitalize()}: {topic} ({sum(map(len, places.values())):,})"
         print_table(title, ["Where", "What, and how to fix it"], rows)
         is_abridged |= len(rows) < len(places)

@@ -8,7 +8,7 @@ import click
 import pandas as pd
 
 from adsopt.cli.output import print_table
-from adsopt.domain.money import amount, bid_text, counted
+from adsopt.domain.money import amount, bid_text, counted, some
 from adsopt.jobs.coldstart_init import ColdStart
 from adsopt.jobs.open_countries import Openings
 
@@ -109,10 +109,4 @@ def _by_reason(gaps: list[tuple[str, str]]) -> list[tuple[str, str]]:
     campaigns: dict[str, list[str]] = {}
     for campaign, why in gaps:
         campaigns.setdefault(why, []).append(campaign)
-    return [
-        (
-            ", ".join(names[:NAMED]) + (f" and {len(names) - NAMED:,} more" * (len(names) > NAMED)),
-            why,
-        )
-        for why, names in campaigns.items()
-    ]
+    return [(some(names, NAMED), why) for why, names in campaigns.items()]

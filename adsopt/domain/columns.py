@@ -55,6 +55,10 @@ def group_codes(*keys: NDArray[Any]) -> Ints:
     return codes
 
 
+def is_among(rows: pd.DataFrame, others: pd.DataFrame, key: list[str]) -> Flags:
+    return pd.MultiIndex.from_frame(rows[key]).isin(pd.MultiIndex.from_frame(others[key]))
+
+
 def places(group: Ints) -> Ints:
     """Each row's place within its group, from 0. Rows are sorted by group."""
     return np.arange(len(group)) - np.searchsorted(group, group)

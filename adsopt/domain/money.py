@@ -1,5 +1,7 @@
 """Currencies, and numbers as people read them."""
 
+from collections.abc import Iterable
+
 from babel.numbers import get_currency_precision
 
 
@@ -23,3 +25,10 @@ def bid_text(bid: float) -> str:
 def counted(count: float, thing: str, things: str = "") -> str:
     """'1 click', '1,204 clicks'."""
     return f"{count:,.0f} {thing if round(count) == 1 else things or thing + 's'}"
+
+
+def some(things: Iterable[object], named: int = 5) -> str:
+    """'DE, FR, GB, IT, US and 3 more'."""
+    names = list(map(str, things))
+    rest = f" and {len(names) - named:,} more" if len(names) > named else ""
+    return ", ".join(names[:named]) + rest

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from adsopt.domain.money import counted
+from adsopt.domain.money import counted, some
 from adsopt.errors import AdsoptError
 from adsopt.files.grid import Grid, read_grid
 from adsopt.files.headers import Vocabulary
@@ -95,8 +95,8 @@ def _first_of_each_unit(
 def _notes(source: Source, grid: Grid, unread: list[str]) -> list[str]:
     notes = []
     if skipped := grid.skipped_lines:
-        lines = ", ".join(map(str, skipped[:5])) + (", ..." if skipped[5:] else "")
-        notes.append(f"passed over {counted(len(skipped), 'line')} of totals or remarks ({lines})")
+        lines = counted(len(skipped), "line")
+        notes.append(f"passed over {lines} of totals or remarks ({some(skipped)})")
     if unread:
         notes.append(f"did not read {', '.join(map(repr, unread))}")
     if source.encoding == "Windows-1252":

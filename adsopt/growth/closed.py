@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from adsopt.domain.columns import Columns, Flags, Floats
+from adsopt.domain.columns import Columns, Flags, Floats, is_among
 from adsopt.domain.names import CAMPAIGN, COUNTRY, DEVICES, SUBCAMPAIGN
 from adsopt.domain.portfolio import UNOBSERVED, Portfolio, SubCampaigns
 
@@ -55,10 +55,6 @@ def without_history(portfolio: Portfolio, rows: Flags) -> Portfolio:
         traffic=_emptied(portfolio.traffic, rows),
         bookings=_emptied(portfolio.bookings, rows),
     )
-
-
-def is_among(rows: pd.DataFrame, others: pd.DataFrame, key: list[str]) -> Flags:
-    return pd.MultiIndex.from_frame(rows[key]).isin(pd.MultiIndex.from_frame(others[key]))
 
 
 def _never_run(portfolio: Portfolio, keys: pd.DataFrame, bid_limits: pd.DataFrame) -> pd.DataFrame:

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from adsopt.bidding.starting import Prospects, bid_grid, is_cold
-from adsopt.domain.columns import Flags
+from adsopt.domain.columns import Flags, is_among
 from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN, ColdStartMethod
 from adsopt.domain.portfolio import Portfolio
-from adsopt.growth.closed import closed_among, is_among, with_countries
+from adsopt.growth.closed import closed_among, with_countries
 from adsopt.growth.curves import FIGURES, combined_prospects, curve_rows
 from adsopt.jobs.findings import Findings, find_in_batch, gaps
 from adsopt.jobs.request import Progress, Request, no_progress

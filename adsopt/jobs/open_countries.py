@@ -9,10 +9,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from adsopt.domain.columns import Flags
+from adsopt.domain.columns import Flags, is_among
 from adsopt.domain.names import CAMPAIGN, COUNTRY, OpeningMethod
 from adsopt.domain.portfolio import Portfolio
-from adsopt.growth.closed import closed_among, is_among, with_countries
+from adsopt.growth.closed import closed_among, with_countries
 from adsopt.growth.forecast import evidence, forecast, reasons
 from adsopt.growth.ranking import global_rankings
 from adsopt.jobs.findings import Findings, find_in_batch, gaps

@@ -9,11 +9,10 @@ from adsopt.bidding.sheet import BidSheet, advised_sheet
 from adsopt.bidding.theses.advice import advise
 from adsopt.bidding.theses.beliefs import learn, needs_days
 from adsopt.bidding.theses.curves import fit_groups
-from adsopt.domain.columns import Floats, ratio
+from adsopt.domain.columns import Floats, is_among, ratio
 from adsopt.domain.daily import ColdCurve
 from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN, Strategy
 from adsopt.domain.portfolio import Portfolio
-from adsopt.growth.closed import is_among
 from adsopt.growth.combine import combine
 from adsopt.settings import Settings
 from adsopt.store.coldstart import cold_curves

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from adsopt.bidding.sheet import BidSheet
+from adsopt.domain.columns import is_among
 from adsopt.domain.money import counted
 from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN
 
@@ -34,8 +35,9 @@ class Published:
         """The sheet's plans and bids, with the published ones wherever a campaign has them."""
 
         def overlaid(fresh: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFrame:
-            parts = [fresh[~_is_of(fresh, self.plans)], stored[_is_of(stored, sheet.plans)]]
-            rows = pd.concat(parts)[fresh.columns]
+            unpublished = fresh[~is_among(fresh, self.plans, CAMPAIGN)]
+            published = stored[is_among(stored, sheet.plans, CAMPAIGN)]
+            rows = pd.concat([unpublished, published])[fresh.columns]
             return rows.sort_values([name for name in SUBCAMPAIGN if name in rows])
 
         return overlaid(sheet.plans, self.plans), overlaid(sheet.bids, self.bids)
@@ -53,8 +55,3 @@ def _caveat(strategy: str, differs: float) -> str:
             f"now would change {counted(differs, 'bid')}."
         )
     return ""
-
-
-def _is_of(rows: pd.DataFrame, plans: pd.DataFrame) -> "pd.Series[bool]":
-    keys = pd.MultiIndex.from_frame(rows[CAMPAIGN])
-    return pd.Series(keys.isin(pd.MultiIndex.from_frame(plans[CAMPAIGN])), rows.index)

@@ -10,8 +10,6 @@ if TYPE_CHECKING:
     from adsopt.jobs.status import Status
     from adsopt.store.database import Database
 
-HOTELS_NAMED = 5
-
 
 @click.command("status")
 @click.option(
@@ -55,14 +53,14 @@ def command(database: "Database", max_hours: int, output_format: str) -> None:
 
 def _print_status(status: "Status", today: date) -> None:
     from adsopt.cli.output import print_table
+    from adsopt.domain.money import some
 
     night, newest, behind = status.night, status.newest_observation, status.hotels_behind
     click.echo(f"Last night: {f'for {night.as_of}, {night.outcome}' if night else 'none'}")
     age = f"{newest}, {(today - newest).days:,} days old" if newest else "none"
     click.echo(f"Newest observations: {age}")
     if newest and behind:
-        named = ", ".join(behind[:HOTELS_NAMED]) + (", ..." if behind[HOTELS_NAMED:] else "")
-        click.echo(f"Active hotels without rows for that day: {len(behind):,} ({named})")
+        click.echo(f"Active hotels without rows for that day: {len(behind):,} ({some(behind)})")
     rows = [
         [
             f"{run.start:%Y-%m-%d %H:%M}",

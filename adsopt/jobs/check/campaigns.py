@@ -9,11 +9,11 @@ from adsopt.bidding.pacing import pace
 from adsopt.bidding.sheet import BidSheet, held_sheet
 from adsopt.domain.columns import ratio
 from adsopt.domain.flaws import Flaw
-from adsopt.domain.money import amount, counted
+from adsopt.domain.money import amount, counted, some
 from adsopt.domain.names import CAMPAIGN, OTHER_DEVICE
 from adsopt.domain.portfolio import CLEANING_RULES, Portfolio
 from adsopt.files.countries import UNKNOWN_COUNTRY
-from adsopt.jobs.check.findings import Finding, Level, some
+from adsopt.jobs.check.findings import Finding, Level
 from adsopt.jobs.planning import plan_campaigns
 from adsopt.models.loads.runs import medians
 
@@ -124,7 +124,7 @@ def _subcampaigns(portfolio: Portfolio) -> Found:
         (subs.is_open & (bid > 0) & is_outside, "limits", OUTSIDE_LIMITS),
     ):
         for row in np.unique(subs.campaign[is_found]):
-            countries = some(subs.user_country[is_found & (subs.campaign == row)])
+            countries = some(np.unique(subs.user_country[is_found & (subs.campaign == row)]))
             yield int(row), "warning", topic, message.format(countries)
 
 

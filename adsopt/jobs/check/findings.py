@@ -1,12 +1,10 @@
 """One thing that `check` found."""
 
-from collections.abc import Iterable
 from typing import Literal, NamedTuple, get_args
 
 # A fault leaves something out of the night, a warning may bend its advice, and a note is routine.
 Level = Literal["fault", "warning", "note"]
 LEVELS: tuple[Level, ...] = get_args(Level)
-NAMED = 5
 
 
 class Finding(NamedTuple):
@@ -15,10 +13,3 @@ class Finding(NamedTuple):
     hotel_id: str  # empty if it concerns the whole database
     metasearch: str  # empty if it concerns the whole hotel
     message: str  # what is wrong, and then how to fix it
-
-
-def some(names: Iterable[str]) -> str:
-    """'DE, FR, GB, IT, US and 3 more'."""
-    distinct = sorted(set(names))
-    rest = f" and {len(distinct) - NAMED:,} more" if len(distinct) > NAMED else ""
-    return ", ".join(distinct[:NAMED]) + rest

@@ -7,10 +7,11 @@ import pandas as pd
 from babel.numbers import is_currency
 
 from adsopt.domain.calendar import Calendar
-from adsopt.domain.money import counted
+from adsopt.domain.columns import is_among
+from adsopt.domain.money import counted, some
 from adsopt.domain.names import CAMPAIGN, DEVICES, OTHER_DEVICE, InputTable
 from adsopt.files.countries import UNKNOWN_COUNTRY, country_codes
-from adsopt.jobs.check.findings import Finding, Level, some
+from adsopt.jobs.check.findings import Finding, Level
 from adsopt.store import audit
 from adsopt.store.audit import STAY, Hotels
 from adsopt.store.snapshot import Snapshot
@@ -60,9 +61,7 @@ def _hotels(rows: pd.DataFrame, with_campaigns: set[str]) -> Iterator[Finding]:
 
 
 def _keys(table: InputTable, keys: pd.DataFrame, campaigns: pd.DataFrame) -> Iterator[Finding]:
-    is_known = pd.MultiIndex.from_frame(keys[CAMPAIGN]).isin(
-        pd.MultiIndex.from_frame(campaigns[CAMPAIGN])
-    )
+    is_known = is_among(keys, campaigns, CAMPAIGN)
     stray = "but no constraints, so it gets no advice. Add its constraints, or correct its id."
     yield from _counted(table, keys[~is_known], "warning", "no constraints", stray)
     keys = keys[is_known]
@@ -82,7 +81,7 @@ def _counted(
 ) -> Iterator[Finding]:
     """One finding a campaign. `problem` may have a gap for the column `names`."""
     for (hotel, metasearch), own in found.groupby(CAMPAIGN):
-        detail = problem.format(some(own.get("names", ())))
+        detail = problem.format(some(sorted(set(own.get("names", ())))))
         message = f"It has {counted(own['rows'].sum(), 'row')} in {table} {detail}"
         yield Finding(level, topic, str(hotel), str(metasearch), message)
 
