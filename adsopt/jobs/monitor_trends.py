@@ -1,6 +1,5 @@
 """Find where demand has shifted, for each hotel country and user country."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
@@ -11,8 +10,10 @@ import pandas as pd
 
 from adsopt.domain.names import Detector
 from adsopt.errors import AdsoptError
+from adsopt.jobs.crew import Crew
 from adsopt.jobs.request import Progress, Request, covered_hotels, no_progress
 from adsopt.jobs.running import run_job, vet
+from adsopt.jobs.workers import Task
 from adsopt.settings import Settings, TrendSettings
 from adsopt.store.campaigns import read_hotels
 from adsopt.store.database import Database
@@ -27,6 +28,7 @@ from adsopt.trends.series import SPAN_DAYS, Series, Shift, detections, latest_di
 from adsopt.trends.theses import series_per_hotel
 
 SERIES_DAYS = SPAN_DAYS + calibrated.MEMORY_DAYS
+WATCHING = "Watching hotels' demand"
 
 T = TypeVar("T")
 Watched = tuple[Series, list[list[Shift]]]  # with each series' shifts
@@ -37,7 +39,7 @@ class Destination:
     """A hotel country. Its trends need its own hotels' rows, and no others."""
 
     country: str
-    hotels: list[str]
+    hotels: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -106,9 +108,9 @@ def find_trends(
     detector = detector or settings.trends.detector
     last_day = settings.data.calendar(request.as_of).last_day
     destinations, faults = _destinations(snapshot, request, settings)
-    each = partial(_for_each, destinations, snapshot, progress)
+    each = partial(_for_each, destinations, snapshot, request.crew, progress)
     if detector == "calibrated":
-        series, shifts = _joined(list(each(partial(_watch, last_day, settings.trends))))
+        series, shifts = _joined(each(partial(_watch, last_day, settings.trends)))
     else:
         sums = pd.concat(each(partial(_read_history, last_day)))
         series, shifts = _replay(series_per_hotel(sums, last_day), detector, settings.trends)
@@ -141,20 +143,29 @@ def _destinations(
         if hotel not in countries.index
     ]
     groups = countries.groupby(countries)
-    return [Destination(str(code), list(hotels.index)) for code, hotels in groups], faults
+    return [Destination(str(code), tuple(hotels.index)) for code, hotels in groups], faults
 
 
 def _for_each(
     destinations: list[Destination],
     snapshot: Snapshot,
+    crew: Crew,
     progress: Progress,
-    task: Callable[[Snapshot, Destination], T],
-) -> Iterator[T]:
-    done, hotels = 0, sum(len(destination.hotels) for destination in destinations)
-    for destination in destinations:
-        progress("Watching hotels' demand", done, hotels)
-        yield task(snapshot, destination)
+    task: Task[Destination, T],
+) -> list[T]:
+    """The largest are begun first, and the results are in the order of the countries."""
+    total, done = sum(len(destination.hotels) for destination in destinations), 0
+
+    def count(destination: Destination) -> None:
+        nonlocal done
         done += len(destination.hotels)
+        progress(WATCHING, done, total)
+
+    crew.hire(total)
+    progress(WATCHING, 0, total)
+    queue = sorted(destinations, key=lambda destination: -len(destination.hotels))
+    results = dict(zip(queue, crew.map(task, snapshot, queue, count), strict=True))
+    return [results[destination] for destination in destinations]
 
 
 def _watch(

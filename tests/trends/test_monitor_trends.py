@@ -265,3 +265,11 @@ def test_hotels_without_a_country_are_named(agency, detector):
     assert "0 pairs of countries" in agency.run(*words, expect=3).stdout
     agency.sql("DELETE FROM hotels")
     assert "two-letter country" in agency.run(*words, expect=1).stderr
+
+
+def test_workers_find_what_one_process_finds(sqlite_agency):
+    agency = load(sqlite_agency, market(demand=britain(3)))
+    agency.sql("UPDATE hotels SET country = 'ES' WHERE hotel_id = '0001'")
+    alone = monitor(agency, "--workers", "1")
+    assert [row["hotel_country"] for row in alone] == ["ES", "IT"]
+    assert monitor(agency, "--workers", "2") == alone

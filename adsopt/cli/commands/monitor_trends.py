@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from adsopt.cli.options import choice, with_database, with_request
+from adsopt.cli.options import choice, with_crew, with_database, with_request
 from adsopt.domain.names import Detector
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 @click.option("--detector", type=choice(Detector), help="Default: the configured one.")
 @with_request
 @with_database
+@with_crew
 def command(
     database: "Database", request: "Request", detector: Detector | None, output_format: str
 ) -> None:
