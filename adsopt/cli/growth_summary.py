@@ -10,6 +10,7 @@ import pandas as pd
 from adsopt.cli.output import print_table
 from adsopt.domain.money import amount, bid_text, counted, some
 from adsopt.jobs.coldstart_init import ColdStart
+from adsopt.jobs.findings import Gap
 from adsopt.jobs.open_countries import Openings
 
 log = logging.getLogger(__name__)
@@ -35,7 +36,6 @@ def print_openings(openings: Openings, most: int = 10) -> None:
         title = f"The busiest first choices ({len(shown)} of {counts['campaigns']:,})"
     figures = [">Surplus", ">90% interval", ">Cost", "In"] if is_forecast else [">Score"]
     if len(shown):
-        shown = shown.assign(currency=shown.hotel_id.map(openings.currencies))
         headers = ["Campaign", "Open", *figures, ">Hotels", ">Clicks", "Trend"]
         print_table(title, headers, [_opening(row) for row in shown.to_dict("records")])
         if is_forecast:
@@ -75,7 +75,6 @@ def print_cold_start(cold: ColdStart, most: int = 10) -> None:
     starts = cold.curves[cold.curves.is_starting_bid]
     if len(starts):
         shown = starts.nlargest(most, "clicks").sort_index()
-        shown = shown.assign(currency=shown.hotel_id.map(cold.currencies))
         headers = ["Campaign", "Sub-campaign", ">Bid", ">Clicks", ">90% interval", ">Cost", "In"]
         title = f"Starting bids, and a day at each ({len(shown)} of {len(starts):,})"
         print_table(title, headers, map(_start, shown.to_dict("records")))
@@ -94,18 +93,18 @@ def _start(row: Row) -> list[str]:
     ]
 
 
-def log_gaps(gaps: list[tuple[str, str]]) -> None:
+def log_gaps(gaps: list[Gap]) -> None:
     """CSV and JSON have no row for them."""
     for campaigns, why in _by_reason(gaps):
         log.info("%s: %s", campaigns, why)
 
 
-def _print_gaps(title: str, gaps: list[tuple[str, str]]) -> None:
+def _print_gaps(title: str, gaps: list[Gap]) -> None:
     if gaps:
         print_table(title, ["Campaigns", "Why"], _by_reason(gaps))
 
 
-def _by_reason(gaps: list[tuple[str, str]]) -> list[tuple[str, str]]:
+def _by_reason(gaps: list[Gap]) -> list[tuple[str, str]]:
     campaigns: dict[str, list[str]] = {}
     for campaign, why in gaps:
         campaigns.setdefault(why, []).append(campaign)

@@ -1,7 +1,6 @@
 """Give sub-campaigns that have never run a curve of clicks and cost, and a bid to start from."""
 
 from dataclasses import dataclass
-from datetime import date
 from functools import partial
 from typing import Self
 
@@ -14,14 +13,13 @@ from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN, ColdStartMethod
 from adsopt.domain.portfolio import Portfolio
 from adsopt.growth.closed import closed_among, with_countries
 from adsopt.growth.curves import FIGURES, combined_prospects, curve_rows
-from adsopt.jobs.findings import Findings, find_in_batch, gaps
+from adsopt.jobs.findings import Findings, SideResult, find_in_batch, gaps
 from adsopt.jobs.request import Progress, Request, no_progress
 from adsopt.jobs.running import run_job, vet
 from adsopt.jobs.survey import Batch, Survey
 from adsopt.models.funnel.beliefs import Beliefs
 from adsopt.models.funnel.scales import Scales
 from adsopt.settings import Settings
-from adsopt.store.campaigns import read_hotels
 from adsopt.store.database import Database
 from adsopt.store.results import replace_rows
 from adsopt.store.side_steps import latest_published
@@ -42,27 +40,19 @@ IMPOSSIBLE_LIMITS = (
 
 
 @dataclass(frozen=True)
-class ColdStart:
-    as_of: date
+class ColdStart(SideResult):
     method: ColdStartMethod
     country: str  # empty for the open sub-campaigns that have never run
-    only_hotels: list[str]  # none means all
-    curves: pd.DataFrame  # as in coldstart_priors
-    gaps: list[tuple[str, str]]
-    faults: list[str]
-    why_unpublished: str
-    currencies: "pd.Series[str]"  # by hotel_id
+    curves: pd.DataFrame  # as in coldstart_priors, and each hotel's currency
 
     @classmethod
     def of(
         cls, survey: Survey, method: ColdStartMethod, found: Findings, why: str, country: str = ""
     ) -> Self:
-        rows = found.rows.reindex(columns=COLUMNS).assign(method=method)
+        rows = found.rows.reindex(columns=[*COLUMNS, "currency"]).assign(method=method)
         rows = rows.astype({"is_starting_bid": bool})
         rows = rows.sort_values([*SUBCAMPAIGN, "bid"], ignore_index=True)
-        only = survey.only_hotels
-        as_of, currencies = survey.request.as_of, read_hotels(survey.snapshot, None).currency
-        return cls(as_of, method, country, only, rows, found.gaps, found.faults, why, currencies)
+        return cls._of(survey, found, why, method=method, country=country, curves=rows)
 
     def write(self, snapshot: Snapshot) -> None:
         if not self.country:

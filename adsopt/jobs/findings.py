@@ -2,8 +2,9 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Self
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -13,16 +14,19 @@ from adsopt.domain.columns import Flags
 from adsopt.domain.flaws import Flaw
 from adsopt.domain.portfolio import Portfolio
 from adsopt.errors import AdsoptError
+from adsopt.jobs.survey import Batch, Survey
 
 log = logging.getLogger(__name__)
 
 HELD = "Its newest data is in doubt, so its bids are held. adsopt suggest-bids says why."
 
+Gap = tuple[str, str]  # a campaign, and why it has no rows
+
 
 @dataclass(frozen=True)
 class Findings:
     rows: pd.DataFrame = field(default_factory=pd.DataFrame)
-    gaps: list[tuple[str, str]] = field(default_factory=list)  # a campaign, and why it has no rows
+    gaps: list[Gap] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 
     @classmethod
@@ -35,17 +39,36 @@ class Findings:
         )
 
 
-def gaps(portfolio: Portfolio, campaigns: Flags, why: str) -> list[tuple[str, str]]:
+Step = Callable[[Batch], Findings]
+
+
+@dataclass(frozen=True)
+class SideResult:
+    """A step's findings in all the batches, decided and not yet written."""
+
+    as_of: date
+    only_hotels: list[str]  # none means all
+    gaps: list[Gap]
+    faults: list[str]
+    why_unpublished: str
+
+    @classmethod
+    def _of(cls, survey: Survey, found: Findings, why: str, **own_fields: Any) -> Self:
+        as_of = survey.request.as_of
+        return cls(as_of, survey.only_hotels, found.gaps, found.faults, why, **own_fields)
+
+
+def gaps(portfolio: Portfolio, campaigns: Flags, why: str) -> list[Gap]:
     return [(portfolio.campaigns.name(row), why) for row in map(int, np.flatnonzero(campaigns))]
 
 
 def find_in_batch(
     portfolio: Portfolio, find: Callable[[Portfolio], Findings], needs_own_data: Flags | bool
 ) -> Findings:
-    """Leaves out the campaigns that have ended, and names those that are faulty.
+    """Apply `find` to the sound campaigns, and give each of its rows its currency.
 
-    So too with those whose bids are held, if the step would draw on their own data. Days that
-    are merely missing mislead no forecast.
+    Those that have ended are left out, and the faulty ones are named. So are those whose bids
+    are held, if the step would draw on their own data. Days merely missing mislead no forecast.
     """
     campaigns = portfolio.campaigns
     has_ended = campaigns.end_date < np.datetime64(portfolio.calendar.as_of)
@@ -58,7 +81,11 @@ def find_in_batch(
         faults=[f"{campaigns.name(row)}: {why}" for row, why in enumerate(fault) if why],
     )
     sound = portfolio.select(~is_faulty & ~has_ended & ~is_held)
-    return Findings.joined([left_out, _isolating_failures(sound, find)])
+    found = Findings.joined([left_out, _isolating_failures(sound, find)])
+    if found.rows.empty:
+        return found
+    currency = campaigns.currency[campaigns.rows_of(found.rows)]
+    return replace(found, rows=found.rows.assign(currency=currency))
 
 
 def _isolating_failures(portfolio: Portfolio, find: Callable[[Portfolio], Findings]) -> Findings:

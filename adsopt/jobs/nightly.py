@@ -1,17 +1,17 @@
 """The whole night: trends, openings, cold start and bids, from one reading and one fit."""
 
 import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections import ChainMap
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from adsopt.bidding.sheet import BidSheet
 from adsopt.errors import AdsoptError
 from adsopt.jobs import coldstart_init, monitor_trends, open_countries, suggest_bids
 from adsopt.jobs.coldstart_init import ColdStart, start_batch
-from adsopt.jobs.findings import Findings
+from adsopt.jobs.findings import Findings, Step
 from adsopt.jobs.monitor_trends import Trends, find_trends
 from adsopt.jobs.open_countries import Openings, opening_step
 from adsopt.jobs.request import Progress, Request, no_progress
@@ -21,7 +21,7 @@ from adsopt.jobs.survey import Batch, Survey
 from adsopt.settings import Settings
 from adsopt.store.database import Database
 from adsopt.store.failures import OutageError
-from adsopt.store.side_steps import undone_on_failure
+from adsopt.store.side_steps import write_or_undo
 from adsopt.store.snapshot import Snapshot
 from adsopt.store.trends import stored_directions
 
@@ -32,8 +32,23 @@ OPENINGS = "open-countries"
 COLD_START = "coldstart-init"
 BIDS = "suggest-bids"
 
-Failures = dict[str, str]  # by step, what went wrong
-Step = Callable[[Batch], Findings]
+T = TypeVar("T")
+
+
+class Failures(dict[str, str]):
+    """What went wrong, by side step."""
+
+    def attempt(self, step: str, work: Callable[[], T]) -> T | None:
+        """None if the step fails, now or before. An outage is no step's: the night tries again."""
+        try:
+            return None if step in self else work()
+        except OutageError:
+            raise
+        except Exception as error:
+            log.debug("The step %s failed", step, exc_info=True)
+            bug = f"{type(error).__name__}: {error}. Run adsopt {step} --verbose to see more."
+            self[step] = str(error) if isinstance(error, AdsoptError) else bug
+            return None
 
 
 @dataclass(frozen=True)
@@ -45,7 +60,7 @@ class Nightly:
     cold_start: ColdStart | None
     bids: Night
     failures: Failures
-    failed_writes: Failures = field(default_factory=dict)
+    failed_writes: Failures = field(default_factory=Failures)
 
     @property
     def results(self) -> dict[str, Trends | Openings | ColdStart | Night]:
@@ -70,18 +85,10 @@ class Nightly:
             if step == BIDS:
                 result.write(snapshot)
             else:
-                with _side_step(step, self.failed_writes), undone_on_failure(snapshot):
-                    result.write(snapshot)
+                self.failed_writes.attempt(step, partial(write_or_undo, snapshot, result.write))
 
     def counts(self) -> dict[str, Any]:
         return {step: result.counts() for step, result in self.results.items()}
-
-
-@dataclass(frozen=True)
-class _BatchResult:
-    found: dict[str, Findings]
-    failures: Failures
-    sheet: BidSheet
 
 
 def nightly(database: Database, request: Request, progress: Progress = no_progress) -> Nightly:
@@ -89,15 +96,12 @@ def nightly(database: Database, request: Request, progress: Progress = no_progre
     why = vet(database, request, _why_unpublished)
 
     def decide(snapshot: Snapshot) -> Nightly:
-        failures: Failures = {}
-        trends = None
-        with _side_step(TRENDS, failures):
-            trends = find_trends(snapshot, request, settings, progress)
-            trends = replace(trends, why_unpublished=why[TRENDS])
-        survey = _survey(partial(Survey, snapshot, settings, request, progress), settings, failures)
-        found, sheets = _work_on_batches(survey, failures)
-        openings = _openings(survey, found, trends, why[OPENINGS], failures)
-        cold_start = _cold_start(survey, found, why[COLD_START])
+        failures, asked = Failures(), (snapshot, request, settings, progress)
+        trends = failures.attempt(TRENDS, lambda: _trends(*asked, why[TRENDS]))
+        survey = _survey(*asked, failures)
+        found, sheets = _plan_hotels(survey, failures)
+        openings = failures.attempt(OPENINGS, lambda: _openings(survey, found, trends, why))
+        cold_start = failures.attempt(COLD_START, lambda: _cold_start(survey, found, why))
         bids = Night.of(survey, settings.bidding.strategy, sheets, why[BIDS])
         return Nightly(trends, openings, cold_start, bids, failures)
 
@@ -114,82 +118,65 @@ def _why_unpublished(snapshot: Snapshot, request: Request, settings: Settings) -
     }
 
 
-def _survey(survey_of: Callable[..., Survey], settings: Settings, failures: Failures) -> Survey:
+def _trends(
+    snapshot: Snapshot, request: Request, settings: Settings, progress: Progress, why: str
+) -> Trends:
+    return replace(find_trends(snapshot, request, settings, progress), why_unpublished=why)
+
+
+def _survey(
+    snapshot: Snapshot, request: Request, settings: Settings, progress: Progress, failures: Failures
+) -> Survey:
     """A market that cannot be learned fails the steps that pool, and stops no other."""
+    survey = partial(Survey, snapshot, settings, request, progress)
+    if settings.bidding.strategy == "pooled":
+        return survey(pools=True)
     pools = {
         OPENINGS: settings.openings.method == "forecast",
         COLD_START: settings.coldstart.method == "pooled",
-        BIDS: settings.bidding.strategy == "pooled",
     }
-    survey = survey_of(pools=any(pools.values()))
-    if pools[BIDS]:
-        return survey
-    pooling = [step for step in pools if pools[step]]
-    for step in pooling:
-        with _side_step(step, failures):
-            _ = survey.market
-    return survey_of(pools=False) if any(step in failures for step in pooling) else survey
+    pooled = survey(pools=True)
+    markets = [failures.attempt(step, lambda: pooled.market) for step in pools if pools[step]]
+    return pooled if any(markets) else survey(pools=False)
 
 
-def _work_on_batches(
-    survey: Survey, failures: Failures
-) -> tuple[dict[str, Findings], list[BidSheet]]:
-    """The findings of each side step that failed in no batch, and the bids."""
+def _plan_hotels(survey: Survey, failures: Failures) -> tuple[dict[str, Findings], list[BidSheet]]:
+    """Each side step's findings, and the bids. A step that fails in one batch has failed."""
     settings = survey.settings
     steps: dict[str, Step] = {COLD_START: partial(start_batch, settings.coldstart.method, "")}
-    with _side_step(OPENINGS, failures):
-        steps[OPENINGS] = opening_step(survey, settings.openings.method)
-    steps = {name: step for name, step in steps.items() if name not in failures}
-    batches = survey.map(partial(_work_on_batch, steps), "Planning hotels")
-    for batch in batches:
-        failures |= batch.failures
+    if step := failures.attempt(OPENINGS, lambda: opening_step(survey, settings.openings.method)):
+        steps[OPENINGS] = step
+    batches = survey.map(partial(_plan_batch, steps, failures), "Planning hotels")
+    found, sheets, failed = zip(*batches, strict=True)
+    failures.update(ChainMap(*failed))
+    joined = {name: Findings.joined([each[name] for each in found]) for name in steps}
+    return joined, list(sheets)
+
+
+def _plan_batch(
+    steps: dict[str, Step], earlier: Failures, batch: Batch
+) -> tuple[dict[str, Findings], BidSheet, Failures]:
+    failures = Failures(earlier)
     found = {
-        name: Findings.joined([batch.found[name] for batch in batches])
-        for name in steps.keys() - failures.keys()
+        name: failures.attempt(name, partial(step, batch)) or Findings()
+        for name, step in steps.items()
     }
-    return found, [batch.sheet for batch in batches]
-
-
-def _work_on_batch(steps: dict[str, Step], batch: Batch) -> _BatchResult:
-    found: dict[str, Findings] = {}
-    failures: Failures = {}
-    for name, step in steps.items():
-        with _side_step(name, failures):
-            found[name] = step(batch)
-    curves = found[COLD_START].rows if COLD_START in found else None
-    sheet = plan_batch(batch.settings.bidding.strategy, batch, curves=curves)
-    return _BatchResult(found, failures, sheet)
+    curves = None if COLD_START in failures else found[COLD_START].rows
+    return found, plan_batch(batch.settings.bidding.strategy, batch, curves), failures
 
 
 def _openings(
-    survey: Survey, found: dict[str, Findings], trends: Trends | None, why: str, failures: Failures
-) -> Openings | None:
+    survey: Survey, found: dict[str, Findings], trends: Trends | None, why: dict[str, str]
+) -> Openings:
     """Tonight's trends serve only where they are the whole portfolio's."""
-    if OPENINGS in found:
-        with _side_step(OPENINGS, failures):
-            if trends and not survey.request.hotels:
-                directions = trends.directions()
-            else:
-                directions = stored_directions(survey.snapshot, survey.calendar.last_day)
-            method = survey.settings.openings.method
-            return Openings.of(survey, method, found[OPENINGS], directions, why)
-    return None
+    if trends and not survey.request.hotels:
+        directions = trends.directions()
+    else:
+        directions = stored_directions(survey.snapshot, survey.calendar.last_day)
+    method = survey.settings.openings.method
+    return Openings.of(survey, method, found[OPENINGS], directions, why[OPENINGS])
 
 
-def _cold_start(survey: Survey, found: dict[str, Findings], why: str) -> ColdStart | None:
-    if COLD_START not in found:
-        return None
-    return ColdStart.of(survey, survey.settings.coldstart.method, found[COLD_START], why)
-
-
-@contextmanager
-def _side_step(step: str, failures: Failures) -> Iterator[None]:
-    """Note a failure and go on. An outage is no step's fault: the whole night tries again."""
-    try:
-        yield
-    except OutageError:
-        raise
-    except Exception as error:
-        log.debug("The step %s failed", step, exc_info=True)
-        bug = f"{type(error).__name__}: {error}. Run adsopt {step} --verbose to see more."
-        failures[step] = str(error) if isinstance(error, AdsoptError) else bug
+def _cold_start(survey: Survey, found: dict[str, Findings], why: dict[str, str]) -> ColdStart:
+    method = survey.settings.coldstart.method
+    return ColdStart.of(survey, method, found[COLD_START], why[COLD_START])

@@ -1,28 +1,24 @@
 """Suggest the closed countries that each campaign should open."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date
 from functools import partial
 from typing import Self
 
-import numpy as np
 import pandas as pd
 
 from adsopt.domain.columns import Flags, is_among
 from adsopt.domain.names import CAMPAIGN, COUNTRY, OpeningMethod
 from adsopt.domain.portfolio import Portfolio
 from adsopt.growth.closed import closed_among, with_countries
-from adsopt.growth.forecast import evidence, forecast, reasons
+from adsopt.growth.evidence import evidence_for
+from adsopt.growth.forecast import forecast, reasons
 from adsopt.growth.ranking import global_rankings
-from adsopt.jobs.findings import Findings, find_in_batch, gaps
+from adsopt.jobs.findings import Findings, SideResult, Step, find_in_batch, gaps
 from adsopt.jobs.request import Progress, Request, no_progress
 from adsopt.jobs.running import run_job, vet
-from adsopt.jobs.survey import SAMPLE_HOTELS, Batch, Survey
+from adsopt.jobs.survey import Batch, Survey
 from adsopt.models.funnel.beliefs import Beliefs
-from adsopt.models.funnel.market import fixed_sample
-from adsopt.settings import Settings
-from adsopt.store.campaigns import active_hotels, read_hotels
+from adsopt.settings import OpeningSettings, Settings
 from adsopt.store.database import Database
 from adsopt.store.openings import traffic_by_country
 from adsopt.store.results import replace_rows
@@ -39,26 +35,18 @@ COLUMNS = [
     *("expected_clicks", "expected_cost", "expected_revenue"),
     *("evidence_hotels", "evidence_clicks", "reason"),
 ]
-SPARE_CANDIDATES = 15  # forecast for each campaign, beyond the number to suggest
+SPARE_CANDIDATES = 4  # forecast for each campaign, beyond the number to suggest
 
-NO_EVIDENCE: dict[OpeningMethod, str] = {
-    "forecast": "No evidence: no hotel had impressions from a country that it could open.",
-    "ranking": "No evidence: no hotel in its country had impressions from one that it could open.",
-}
+UNSEEN = "No evidence: no hotel had impressions from a country that it could open."
+UNRANKED = "No evidence: no hotel in its country had impressions from one that it could open."
 UNPRICED = "No evidence: nothing shows yet what a click costs in its currency and bid unit."
 UNPROFITABLE = "No closed country is expected to keep its ROI floor."
 
 
 @dataclass(frozen=True)
-class Openings:
-    as_of: date
+class Openings(SideResult):
     method: OpeningMethod
-    only_hotels: list[str]  # none means all
-    suggestions: pd.DataFrame  # as in opportunity_suggestions
-    gaps: list[tuple[str, str]]
-    faults: list[str]
-    why_unpublished: str
-    currencies: "pd.Series[str]"  # by hotel_id
+    suggestions: pd.DataFrame  # as in opportunity_suggestions, and each hotel's currency
 
     @classmethod
     def of(
@@ -69,14 +57,12 @@ class Openings:
         directions: "pd.Series[int]",
         why: str,
     ) -> Self:
-        rows = found.rows.reindex(columns=["hotel_country", *COLUMNS])
+        rows = found.rows.reindex(columns=["hotel_country", "currency", *COLUMNS])
         trend = directions.reindex(pd.MultiIndex.from_frame(rows[PAIR])).to_numpy(float)
-        rows = rows.assign(trend=trend, method=method)[COLUMNS].round(6)
+        rows = rows.assign(trend=trend, method=method)[[*COLUMNS, "currency"]].round(6)
         rows = rows.astype(dict.fromkeys(["priority", "trend", "evidence_hotels"], "Int64"))
         rows = rows.sort_values([*CAMPAIGN, "priority"], ignore_index=True)
-        only = survey.only_hotels
-        as_of, currencies = survey.request.as_of, read_hotels(survey.snapshot, None).currency
-        return cls(as_of, method, only, rows, found.gaps, found.faults, why, currencies)
+        return cls._of(survey, found, why, method=method, suggestions=rows)
 
     def write(self, snapshot: Snapshot) -> None:
         replace_rows(snapshot, TABLE, self.as_of, self.suggestions, hotel_id=self.only_hotels)
@@ -118,44 +104,54 @@ def why_unpublished(
     return request.why_unpublished(method, settings.openings.method, latest)
 
 
-def opening_step(survey: Survey, method: OpeningMethod) -> Callable[[Batch], Findings]:
-    """Reads the evidence once. The forecast's is that of the hotels that teach the market."""
-    snapshot, settings = survey.snapshot, survey.settings
-    if method == "ranking":
-        traffic = traffic_by_country(snapshot, None, survey.calendar)
-        pairs = global_rankings(traffic, settings.continent_weights)
-    else:
-        teachers = fixed_sample(active_hotels(snapshot), SAMPLE_HOTELS)
-        homes = sorted({"", *read_hotels(snapshot, survey.hotels).hotel_country})
-        pairs = evidence(traffic_by_country(snapshot, teachers, survey.calendar), homes)
-    allowed = pairs[~pairs.user_country.isin(settings.openings.excluded_countries)]
-    return partial(_open_batch, method, allowed)
+def opening_step(survey: Survey, method: OpeningMethod) -> Step:
+    """The forecast's evidence comes with the market. The ranking's is read here, once."""
+    if method == "forecast":
+        return _forecast_batch
+    traffic = traffic_by_country(survey.snapshot, survey.calendar)
+    return partial(_rank_batch, global_rankings(traffic, survey.settings.continent_weights))
 
 
-def _open_batch(method: OpeningMethod, pairs: pd.DataFrame, batch: Batch) -> Findings:
+def _rank_batch(rankings: pd.DataFrame, batch: Batch) -> Findings:
     def find(portfolio: Portfolio) -> Findings:
-        campaigns = portfolio.campaigns.frame()[[*CAMPAIGN, "hotel_country"]]
-        closed = closed_among(portfolio, campaigns.merge(pairs, on="hotel_country"))
-        unknown = gaps(portfolio, ~_has_rows(portfolio, closed), NO_EVIDENCE[method])
-        if closed.empty:
-            return Findings(gaps=unknown)
-        if method == "ranking":
-            return Findings(_best(closed, "score", batch.settings.openings.per_campaign), unknown)
-        return Findings.joined([Findings(gaps=unknown), _by_forecast(batch, portfolio, closed)])
+        closed = _closed(portfolio, rankings, batch.settings.openings)
+        best = _best(closed, "score", batch.settings.openings.per_campaign)
+        return Findings(best, gaps(portfolio, ~_has_rows(portfolio, closed), UNRANKED))
 
-    return find_in_batch(batch.portfolio, find, needs_own_data=method == "forecast")
+    return find_in_batch(batch.portfolio, find, needs_own_data=False)
+
+
+def _forecast_batch(batch: Batch) -> Findings:
+    evidence = evidence_for(set(batch.portfolio.campaigns.hotel_country), batch.market.evidence)
+
+    def find(portfolio: Portfolio) -> Findings:
+        closed = _closed(portfolio, evidence, batch.settings.openings)
+        unseen = Findings(gaps=gaps(portfolio, ~_has_rows(portfolio, closed), UNSEEN))
+        if closed.empty:
+            return unseen
+        return Findings.joined([unseen, _by_forecast(batch, portfolio, closed)])
+
+    return find_in_batch(batch.portfolio, find, needs_own_data=True)
+
+
+def _closed(portfolio: Portfolio, pairs: pd.DataFrame, settings: OpeningSettings) -> pd.DataFrame:
+    """For each campaign, the rows of its hotel country's pairs that it could open."""
+    campaigns = portfolio.campaigns.frame()[[*CAMPAIGN, "hotel_country"]]
+    allowed = pairs[~pairs.user_country.isin(settings.excluded_countries)]
+    return closed_among(portfolio, campaigns.merge(allowed, on="hotel_country"))
 
 
 def _by_forecast(batch: Batch, portfolio: Portfolio, closed: pd.DataFrame) -> Findings:
+    """Only the promising countries get a forecast, and those that the campaign has run before."""
     wanted = batch.settings.openings.per_campaign
-    candidates = _best(closed, "promise", wanted + SPARE_CANDIDATES)
+    is_promising = closed.index.isin(_best(closed, "promise", wanted + SPARE_CANDIDATES).index)
+    candidates = closed[is_promising | is_among(closed, portfolio.keys(), COUNTRY)]
     limits = read_bid_limits(batch.snapshot, set(portfolio.campaigns.hotel_id))
     extended, is_closed = with_countries(portfolio, candidates, limits)
-    beliefs = Beliefs(extended, batch.market.prior)
-    rows = forecast(beliefs, is_closed).merge(candidates, on=COUNTRY)
+    rows = forecast(Beliefs(extended, batch.market.prior), is_closed).merge(candidates, on=COUNTRY)
     best = _best(rows[rows.score > 0], "score", wanted)
     is_left = _has_rows(portfolio, closed) & ~_has_rows(portfolio, best)
-    is_priced = _has_rows(portfolio, rows[~np.isnan(rows.score)])
+    is_priced = _has_rows(portfolio, rows.dropna(subset="score"))
     left = gaps(portfolio, is_left & is_priced, UNPROFITABLE)
     left += gaps(portfolio, is_left & ~is_priced, UNPRICED)
     return Findings(best.assign(reason=reasons(best)), left)

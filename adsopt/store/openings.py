@@ -1,6 +1,4 @@
-"""Read the evidence on countries to open."""
-
-from collections.abc import Collection
+"""Read the traffic by which the thesis ranks countries to open."""
 
 import pandas as pd
 import sqlalchemy as sa
@@ -12,11 +10,9 @@ from adsopt.store.observations import in_window, sums
 from adsopt.store.snapshot import Snapshot
 
 
-def traffic_by_country(
-    snapshot: Snapshot, hotels: Collection[str] | None, calendar: Calendar
-) -> pd.DataFrame:
-    """The window's clean impressions and clicks, by hotel and user country. None means all."""
-    rows = snapshot.rows("observations", hotels)
+def traffic_by_country(snapshot: Snapshot, calendar: Calendar) -> pd.DataFrame:
+    """The window's clean impressions and clicks, by hotel and user country."""
+    rows = snapshot.rows("observations")
     key = ["hotel_id", "user_country"]
     query = (
         sa.select(*rows.c[tuple(key)], *sums(rows, ["impressions", "clicks"]))
@@ -24,5 +20,5 @@ def traffic_by_country(
         .group_by(*rows.c[tuple(key)])
     )
     found = snapshot.frame(query).groupby(key, as_index=False).sum()  # two spellings become one
-    found = found.join(read_hotels(snapshot, hotels).hotel_country, on="hotel_id")
+    found = found.join(read_hotels(snapshot).hotel_country, on="hotel_id")
     return found.fillna({"hotel_country": ""})

@@ -1,7 +1,6 @@
 """What the steps beside the bids need: their latest date, and to fail without harming the rest."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import date
 
 import sqlalchemy as sa
@@ -19,8 +18,7 @@ def latest_published(snapshot: Snapshot, command: str, table: str) -> date | Non
     return max(filter(None, [ran, latest_date(snapshot, table)]), default=None)
 
 
-@contextmanager
-def undone_on_failure(snapshot: Snapshot) -> Iterator[None]:
-    """An error takes back what was written within, and leaves the transaction usable."""
+def write_or_undo(snapshot: Snapshot, write: Callable[[Snapshot], None]) -> None:
+    """An error takes back what was written, and leaves the transaction usable."""
     with snapshot.connection.begin_nested():
-        yield
+        write(snapshot)

@@ -88,3 +88,13 @@ def test_a_campaign_held_for_bad_data_gets_no_forecast_and_no_starting_bid(sqlit
     open_country(agency, "FR")
     assert agency.run("nightly", "--as-of", AS_OF, expect=3).stderr.count("Bids are held") == 1
     assert agency.dated("coldstart_priors").empty
+
+
+def test_a_country_that_once_ran_is_forecast_however_little_it_promises(sqlite_agency, monkeypatch):
+    agency = sqlite_agency.load(uneven())
+    agency.sql(
+        "UPDATE metasearches_countries SET is_open = 0 "
+        "WHERE hotel_id = '0001' AND user_country = 'DE'"
+    )
+    monkeypatch.setattr(open_countries, "SPARE_CANDIDATES", -3)  # so that none is promising
+    assert suggest(agency).user_country.tolist() == ["DE"]
