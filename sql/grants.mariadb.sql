@@ -25,7 +25,6 @@ GRANT SELECT, INSERT, DELETE ON opportunity_suggestions TO adsopt@localhost;
 GRANT SELECT, INSERT, DELETE ON coldstart_priors TO adsopt@localhost;
 GRANT SELECT, INSERT, DELETE ON country_trends TO adsopt@localhost;
 GRANT SELECT, INSERT, DELETE ON trend_runs TO adsopt@localhost;
-GRANT SELECT, INSERT, DELETE ON country_demand TO adsopt@localhost;
 
 -- An account that prunes also needs:
 --     GRANT DELETE ON runs TO adsopt@localhost;

@@ -149,14 +149,6 @@ CREATE TABLE coldstart_priors (
     PRIMARY KEY (as_of, hotel_id, metasearch, user_country, device, bid)
 )ENGINE=InnoDB CHARSET=utf8mb4 COLLATE utf8mb4_bin;
 
-CREATE TABLE country_demand (
-    hotel_country VARCHAR(8) NOT NULL,
-    user_country VARCHAR(8) NOT NULL,
-    last_day DATE NOT NULL,
-    figures JSON NOT NULL,
-    PRIMARY KEY (hotel_country, user_country)
-)ENGINE=InnoDB CHARSET=utf8mb4 COLLATE utf8mb4_bin;
-
 CREATE TABLE country_trends (
     hotel_country VARCHAR(8) NOT NULL,
     user_country VARCHAR(8) NOT NULL,

@@ -69,7 +69,7 @@ def _demand(survey: Survey, request: Request) -> Demand | str:
     snapshot = survey.snapshot
     if not is_country(read_hotels(snapshot, survey.hotels).hotel_country).any():
         return "Trends need the hotel's country, which is not on record."
-    # Until monitor-trends has kept its figures, a portfolio's would take long to read.
+    # A portfolio's take long to read, so they are left out where nobody monitors them.
     if not (request.hotels or latest_date(snapshot, "trend_runs")):
         return "Trends are not monitored yet. Run adsopt monitor-trends, and report again."
     trends = find_trends(snapshot, request, survey.settings, survey.progress)

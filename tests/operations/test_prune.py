@@ -20,7 +20,7 @@ def test_it_removes_old_results_and_nothing_else(agency):
         copy_back(agency, table)
     run = {"command": "nightly", "outcome": "done", "version": "1", "settings": "{}"}
     agency.insert("runs", [run | {"as_of": day(a), "start": f"{day(a)} 04:00:00"} for a in AGES])
-    lasting = [*small_portfolio(), "bid_anchors", "country_trends", "country_demand"]
+    lasting = [*small_portfolio(), "bid_anchors", "country_trends"]
     kept, everything = contents(agency, lasting), contents(agency)
 
     counted = agency.run("prune", "--keep-days", 14, "--dry-run").stdout

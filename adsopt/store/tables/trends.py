@@ -18,13 +18,3 @@ country_trends = sa.Table(
 
 # A run may find no shift, so country_trends cannot say which date was last published.
 trend_runs = dated_table("trend_runs", sa.Column("detector", sa.String(16), nullable=False))
-
-# The settled days of the last run that read them all, so that nightly need only read newer ones.
-country_demand = sa.Table(
-    "country_demand",
-    OWN_TABLES,
-    *keys("hotel_country", "user_country"),
-    sa.Column("last_day", sa.Date, nullable=False),
-    sa.Column("figures", sa.JSON, nullable=False),
-    **MARIADB,
-)

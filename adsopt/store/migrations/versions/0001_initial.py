@@ -94,16 +94,6 @@ def upgrade() -> None:
         **MARIADB,
     )
     op.create_table(
-        "country_demand",
-        sa.Column("hotel_country", sa.String(8), nullable=False),
-        sa.Column("user_country", sa.String(8), nullable=False),
-        sa.Column("last_day", sa.Date(), nullable=False),
-        sa.Column("figures", sa.JSON(), nullable=False),
-        sa.PrimaryKeyConstraint("hotel_country", "user_country"),
-        if_not_exists=True,
-        **MARIADB,
-    )
-    op.create_table(
         "country_trends",
         sa.Column("hotel_country", sa.String(8), nullable=False),
         sa.Column("user_country", sa.String(8), nullable=False),
