@@ -29,25 +29,35 @@ config_option = click.option(
 )
 
 
+_database_option = click.option(
+    "--database",
+    "url",
+    metavar="URL",
+    envvar="ADSOPT_DATABASE_URL",
+    help="Else ADSOPT_DATABASE_URL, else the settings file, else sqlite:///adsopt.db.",
+)
+_quiet_option = click.option(
+    "--quiet", "-q", is_flag=True, help="Print nothing unless something is wrong."
+)
+_verbose_option = click.option(
+    "--verbose", is_flag=True, help="Log details, and a bug's traceback."
+)
+_log_format_option = click.option(
+    "--log-format",
+    type=click.Choice(["text", "json"], case_sensitive=False),
+    default="text",
+    help="json logs one object a line on stderr.",
+)
+
+
 def with_database(command: Command) -> Command:
     """Passes `database`, which carries the settings, and sets up logging."""
 
-    @click.option(
-        "--database",
-        "url",
-        metavar="URL",
-        envvar="ADSOPT_DATABASE_URL",
-        help="Else ADSOPT_DATABASE_URL, else the settings file, else sqlite:///adsopt.db.",
-    )
+    @_database_option
     @config_option
-    @click.option("--quiet", "-q", is_flag=True, help="Print nothing unless something is wrong.")
-    @click.option("--verbose", is_flag=True, help="Log details, and a bug's traceback.")
-    @click.option(
-        "--log-format",
-        type=click.Choice(["text", "json"], case_sensitive=False),
-        default="text",
-        help="json logs one object a line on stderr.",
-    )
+    @_quiet_option
+    @_verbose_option
+    @_log_format_option
     @wraps(command)
     def opened(
         url: str | None,

@@ -73,7 +73,12 @@ class Crew:
         unasked = min(usable_cores(), MOST_UNASKED, hotels // HOTELS_A_PROCESS)
         if (size := self._processes or unasked) > 1:
             self._database = self._database.impatient()
-            self._workers, self.size = self._hired.enter_context(local_processes(size - 1)), size
+            try:
+                self._workers = self._hired.enter_context(local_processes(size - 1))
+                self.size = size
+            except (OSError, NotImplementedError) as error:  # as in a container without /dev/shm
+                log.info("No worker can be started (%s), so this process does it all.", error)
+                self._go_on_alone()
 
     def shares(self, hotels: list[str], most: int) -> list[list[str]]:
         """Even shares of at most so many hotels, and enough of them to keep everyone busy."""

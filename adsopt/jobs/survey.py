@@ -8,7 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
 from threadpoolctl import threadpool_limits
@@ -16,10 +16,11 @@ from threadpoolctl import threadpool_limits
 from adsopt import __version__
 from adsopt.domain.calendar import Calendar
 from adsopt.domain.joining import joined
-from adsopt.domain.portfolio import Campaigns, Days, Portfolio
+from adsopt.domain.portfolio import Portfolio
 from adsopt.growth.evidence import Evidence, country_evidence
 from adsopt.jobs.reading import FirstLook
 from adsopt.jobs.request import Progress, Request, covered_hotels
+from adsopt.jobs.shares import Share, batches, divide
 from adsopt.jobs.workers import Task
 from adsopt.models.funnel.market import FIRST_GUESS, MarketPrior, fixed_sample, learn_market
 from adsopt.models.loads import Loads
@@ -30,8 +31,6 @@ from adsopt.store.priors import read_prior, write_prior
 from adsopt.store.snapshot import Snapshot
 
 SAMPLE_HOTELS = 400  # teach the market, so that its cost stops growing with the portfolio
-READ_HOTELS = 200  # queries like large batches
-BATCH_HOTELS = 50  # and arrays like to fit the processor's cache
 
 T = TypeVar("T")
 
@@ -48,15 +47,6 @@ class Batch:
     settings: Settings
     market: Market
     portfolio: Portfolio
-
-
-@dataclass(frozen=True)
-class _Share:
-    """One task's hotels, with as much as has been read of them."""
-
-    hotels: list[str]
-    totals: tuple[Campaigns, Days] | None = None
-    portfolio: Portfolio | None = None
 
 
 class Survey:
@@ -79,8 +69,7 @@ class Survey:
         self.calendar = settings.data.calendar(request.as_of)
         self.hotels = covered_hotels(snapshot, request, settings)
         self._sample_hotels = fixed_sample(active_hotels(snapshot), SAMPLE_HOTELS)
-        self._look: FirstLook | None = None
-        self._sample: Portfolio | None = None
+        self._in_hand: FirstLook | Portfolio | None = None  # of the sample
 
     @property
     def only_hotels(self) -> list[str]:
@@ -90,30 +79,28 @@ class Survey:
     @cached_property
     def market(self) -> Market:
         """A full run refits it. One for some hotels reuses the date's, while that still holds."""
-        as_of, sample = self.request.as_of, self._sample_hotels
+        as_of = self.request.as_of
         if self.request.hotels and (stored := read_prior(self.snapshot, as_of, self._basis)):
             return Market.model_validate(stored)
-        self.request.crew.hire(len(sample))
-        self.progress("Reading the market", 0, len(sample))
-        self._look = FirstLook.at(self.snapshot, sample, self.calendar)
-        loads = self._look.loads()
+        hotels, crew = self._sample_hotels, self.request.crew
+        crew.hire(len(hotels))
+        self.progress("Judging the loads", 0, len(hotels))
+        self._in_hand = FirstLook.at(self.snapshot, hotels, self.calendar)
+        loads = self._in_hand.loads()
         if not self.pools:
             return Market(loads=loads)
-        shares = self._shares(sample)
-        self._sample = joined(
-            self._map(partial(_read, self.calendar, loads), shares, "Reading the market")
-        )
-        self.progress("Learning the market", 0, len(sample))
-        with threadpool_limits(1), ThreadPoolExecutor(self.request.crew.size) as threads:
-            prior = learn_market(self._sample, threads.map)
-        return Market(loads=loads, prior=prior, evidence=country_evidence(self._sample))
+        read = partial(_read, self.calendar, loads)
+        self._in_hand = sample = joined(self._map(read, hotels, "Reading the market"))
+        self.progress("Learning the market", 0, len(hotels))
+        with threadpool_limits(1), ThreadPoolExecutor(crew.size) as threads:
+            prior = learn_market(sample, threads.map)
+        return Market(loads=loads, prior=prior, evidence=country_evidence(sample))
 
     def map(self, step: Callable[[Batch], T], doing: str) -> list[T]:
         """Apply a step to every batch of the covered hotels."""
         self.request.crew.hire(len(self.hotels))
-        task = partial(_work, step, self.settings, self.calendar, self.market)
-        shares = self._map(task, self._shares(self.hotels), doing)
-        return [result for batches in shares for result in batches]
+        work = _Work(step, self.settings, self.calendar, self.market)
+        return [result for share in self._map(work, self.hotels, doing) for result in share]
 
     def keeper(self) -> Callable[[Snapshot], None]:
         """What stores a full run's prior, in the transaction that publishes its results."""
@@ -122,31 +109,16 @@ class Survey:
         basis, market = self._basis, self.market.model_dump(mode="json")
         return lambda snapshot: write_prior(snapshot, self.request.as_of, basis, market)
 
-    def _map(self, task: Task[_Share, T], shares: list[_Share], doing: str) -> list[T]:
-        total, done = sum(len(share.hotels) for share in shares), 0
+    def _map(self, task: Task[Share, T], hotels: list[str], doing: str) -> list[T]:
+        crew, done = self.request.crew, 0
 
-        def count(share: _Share) -> None:
+        def count(share: Share) -> None:
             nonlocal done
             done += len(share.hotels)
-            self.progress(doing, done, total)
+            self.progress(doing, done, len(hotels))
 
-        self.progress(doing, 0, total)
-        return self.request.crew.map(task, self.snapshot, shares, count)
-
-    def _shares(self, hotels: list[str]) -> list[_Share]:
-        """Nothing that was read for the market is read again. The longest tasks come first."""
-        split, look, sample = self.request.crew.shares, self._look, self._sample
-        seen = set(self._sample_hotels if look else [])
-        known = [hotel for hotel in hotels if hotel in seen]
-        unread = [hotel for hotel in hotels if hotel not in seen]
-        shares = [_Share(part) for part in split(unread, READ_HOTELS)]
-        if sample:
-            return shares + [
-                _Share(p, portfolio=sample.of_hotels(p)) for p in _chunks(known, BATCH_HOTELS)
-            ]
-        if look:
-            return shares + [_Share(p, totals=look.totals_of(p)) for p in split(known, READ_HOTELS)]
-        return shares
+        self.progress(doing, 0, len(hotels))
+        return crew.map(task, self.snapshot, divide(hotels, self._in_hand, crew), count)
 
     @cached_property
     def _basis(self) -> dict[str, Any]:
@@ -158,26 +130,18 @@ class Survey:
         }
 
 
-def _read(calendar: Calendar, loads: Loads, snapshot: Snapshot, share: _Share) -> Portfolio:
-    if share.portfolio:
-        return share.portfolio
-    if share.totals:
-        return FirstLook(snapshot, calendar, *share.totals).portfolio(loads)
-    return FirstLook.at(snapshot, share.hotels, calendar).portfolio(loads)
+def _read(calendar: Calendar, loads: Loads, snapshot: Snapshot, share: Share) -> Portfolio:
+    return share.read(snapshot, calendar, loads)
 
 
-def _work(
-    step: Callable[[Batch], T],
-    settings: Settings,
-    calendar: Calendar,
-    market: Market,
-    snapshot: Snapshot,
-    share: _Share,
-) -> list[T]:
-    portfolio = _read(calendar, market.loads, snapshot, share)
-    parts = map(portfolio.of_hotels, _chunks(share.hotels, BATCH_HOTELS))
-    return [step(Batch(snapshot, settings, market, part)) for part in parts]
+@dataclass(frozen=True)
+class _Work(Generic[T]):
+    step: Callable[[Batch], T]
+    settings: Settings
+    calendar: Calendar
+    market: Market
 
-
-def _chunks(hotels: list[str], size: int) -> list[list[str]]:
-    return [hotels[start : start + size] for start in range(0, len(hotels), size)]
+    def __call__(self, snapshot: Snapshot, share: Share) -> list[T]:
+        portfolio = share.read(snapshot, self.calendar, self.market.loads)
+        parts = map(portfolio.of_hotels, batches(share.hotels))
+        return [self.step(Batch(snapshot, self.settings, self.market, part)) for part in parts]

@@ -42,8 +42,9 @@ def local_processes(count: int) -> Iterator[Executor]:
     jobs = [name for name in sys.modules if name.startswith("adsopt.jobs.")]
     pool = ProcessPoolExecutor(count, fresh, initializer=_follow_parent)
     try:
-        for _ in range(count):
-            pool.submit(_import, jobs)
+        with _ctrl_c_held_back():
+            for _ in range(count):
+                pool.submit(_import, jobs)
         yield pool
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
@@ -69,6 +70,19 @@ def cluster(scheduler: str, wait_seconds: int) -> Iterator[tuple[Executor, int]]
         yield client.get_executor(pure=False), sum(client.nthreads().values())
 
 
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """A process that is started meanwhile never gets it, and so leaves it to its parent."""
+    if sys.platform == "win32":
+        yield
+        return
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
+
+
 def _import(modules: list[str]) -> None:
     for name in modules:
         importlib.import_module(name)
@@ -76,8 +90,7 @@ def _import(modules: list[str]) -> None:
 
 
 def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    """End with the parent, even if it is killed."""
 
     def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():

@@ -11,15 +11,21 @@ from adsopt.domain.names import COUNTRY, SUBCAMPAIGN, InputTable
 from adsopt.store.cleaning import LARGEST, Expression, during, up_to
 from adsopt.store.snapshot import Snapshot
 
+# Each table's key, and the column that switches it off with a 0.
+DATED: dict[InputTable, tuple[list[str], str]] = {
+    "metasearches_countries": (COUNTRY, "is_open"),
+    "bids": (SUBCAMPAIGN, "bid"),
+}
+
 
 def open_countries(snapshot: Snapshot, hotels: Collection[str], day: date) -> pd.DataFrame:
     """By country of a campaign: is_open on the day, and `since` when; see _in_force."""
-    return _in_force(snapshot, "metasearches_countries", COUNTRY, "is_open", hotels, day)
+    return _in_force(snapshot, "metasearches_countries", hotels, day)
 
 
 def bids_in_force(snapshot: Snapshot, hotels: Collection[str], day: date) -> pd.DataFrame:
     """By sub-campaign: the bid on the day and a `week_ago`, and `since` when it has been on."""
-    return _in_force(snapshot, "bids", SUBCAMPAIGN, "bid", hotels, day)
+    return _in_force(snapshot, "bids", hotels, day)
 
 
 def last_bids_seen(
@@ -38,14 +44,10 @@ def last_bids_seen(
 
 
 def _in_force(
-    snapshot: Snapshot,
-    table: InputTable,
-    key: list[str],
-    value: str,
-    hotels: Collection[str],
-    day: date,
+    snapshot: Snapshot, table: InputTable, hotels: Collection[str], day: date
 ) -> pd.DataFrame:
     """`since` is the first date after the last 0, and `was_off` says whether there was one."""
+    key, value = DATED[table]
     rows, all_rows = snapshot.rows(table, hotels), snapshot.rows(table)
     queries = _in_force_queries(rows, all_rows, key, value, day)
     found, off = (snapshot.frame(query, dates=["date", "since"]) for query in queries)

@@ -1,6 +1,7 @@
 """How each of the two databases is connected to."""
 
 import ssl
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
@@ -59,43 +60,42 @@ def _sqlite(url: sa.URL, settings: DatabaseSettings) -> sa.Engine:
 
 
 def _mariadb(url: sa.URL, settings: DatabaseSettings) -> sa.Engine:
-    import pymysql
-    from pymysql.constants import CLIENT, FIELD_TYPE
-    from pymysql.converters import conversions
-
-    options: dict[str, Any] = dict(url.query)
-    encryption = _encryption(options)
-
-    def connect() -> Any:
-        connection: Any = pymysql.connect(
-            host=url.host,
-            port=url.port or 0,
-            unix_socket=options.get("unix_socket"),
-            user=url.username,
-            password=options.get("password", url.password or "").encode(),  # else sent as Latin-1
-            database=url.database,
-            charset="utf8mb4",
-            init_command=SESSION,
-            client_flag=CLIENT.FOUND_ROWS,
-            conv=conversions | {FIELD_TYPE.NEWDECIMAL: float},
-            connect_timeout=settings.connect_seconds,
-            read_timeout=settings.connect_seconds,
-            write_timeout=settings.query_seconds,
-            **encryption,
-        )
-        # The driver waits for a server's greeting as long as for a query, and has no public way
-        # to tell the two apart.
-        connection._read_timeout = settings.query_seconds
-        return connection
-
     return sa.create_engine(
         "mysql+pymysql://",
-        creator=connect,
+        creator=partial(_connect, url, settings, _encryption(dict(url.query))),
         poolclass=sa.NullPool,
         pool_reset_on_return=None,
         isolation_level="REPEATABLE READ",
         hide_parameters=True,
     )
+
+
+def _connect(url: sa.URL, settings: DatabaseSettings, encryption: dict[str, Any]) -> Any:
+    import pymysql
+    from pymysql.constants import CLIENT, FIELD_TYPE
+    from pymysql.converters import conversions
+
+    options: dict[str, Any] = dict(url.query)
+    connection: Any = pymysql.connect(
+        host=url.host,
+        port=url.port or 0,
+        unix_socket=options.get("unix_socket"),
+        user=url.username,
+        password=options.get("password", url.password or "").encode(),  # else sent as Latin-1
+        database=url.database,
+        charset="utf8mb4",
+        init_command=SESSION,
+        client_flag=CLIENT.FOUND_ROWS,
+        conv=conversions | {FIELD_TYPE.NEWDECIMAL: float},
+        connect_timeout=settings.connect_seconds,
+        read_timeout=settings.connect_seconds,
+        write_timeout=settings.query_seconds,
+        **encryption,
+    )
+    # The driver waits for a server's greeting as long as for a query, and has no public way to
+    # tell the two apart.
+    connection._read_timeout = settings.query_seconds
+    return connection
 
 
 def _encryption(options: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Cheap summaries of the inputs, which differ once rows have been added, changed or removed."""
 
 from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import sqlalchemy as sa
@@ -24,8 +25,9 @@ def watch_for_loads(database: Database) -> Callable[[Snapshot], bool]:
     def load_arrived(snapshot: Snapshot) -> bool:
         if _bars_loads(snapshot) or (before and _transactions_written(snapshot) == before):
             return False
-        with database.reading() as now:
-            return _fingerprint(now) != _fingerprint(snapshot)
+        with ThreadPoolExecutor(1) as meanwhile:
+            now = meanwhile.submit(_fingerprint_now, database)
+            return _fingerprint(snapshot) != now.result()
 
     return load_arrived
 
@@ -42,6 +44,11 @@ def _bars_loads(snapshot: Snapshot) -> bool:
     connection = snapshot.connection
     is_sqlite = connection.dialect.name == "sqlite"
     return is_sqlite and connection.exec_driver_sql("PRAGMA journal_mode").scalar() != "wal"
+
+
+def _fingerprint_now(database: Database) -> list[Any]:
+    with database.reading() as snapshot:
+        return _fingerprint(snapshot)
 
 
 def _fingerprint(snapshot: Snapshot) -> list[Any]:

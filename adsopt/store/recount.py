@@ -14,12 +14,12 @@ from adsopt.domain.flaws import Memory
 from adsopt.domain.names import InputTable
 from adsopt.domain.portfolio import Campaigns
 from adsopt.store.cleaning import LARGEST, Expression, during, is_clean, observed_bid
+from adsopt.store.dated import DATED
 from adsopt.store.observations import REAL, in_window, sums
 from adsopt.store.snapshot import Snapshot
 from adsopt.store.tables.bids import campaign_plans
 
 DAYS_A_QUERY = 100  # SQLite refuses a condition of over 1,000 terms
-SWITCHES: dict[InputTable, str] = {"metasearches_countries": "is_open", "bids": "bid"}
 
 
 def read_stops(snapshot: Snapshot, campaigns: Campaigns, calendar: Calendar) -> Flags:
@@ -29,17 +29,16 @@ def read_stops(snapshot: Snapshot, campaigns: Campaigns, calendar: Calendar) -> 
         plans.as_of.between(calendar.first_day, calendar.last_day), plans.status == "pause"
     )
     found = [snapshot.frame(paused, dates=["date"])]
-    for table, switch in SWITCHES.items():
-        found.append(_switched_off(snapshot, table, switch, hotels, calendar))
+    found += [_switched_off(snapshot, table, hotels, calendar) for table in DATED]
     return by_day(pd.concat(found).assign(stops=1.0), "stops", campaigns, calendar) > 0
 
 
 def _switched_off(
-    snapshot: Snapshot, table: InputTable, switch: str, hotels: set[str], calendar: Calendar
+    snapshot: Snapshot, table: InputTable, hotels: set[str], calendar: Calendar
 ) -> pd.DataFrame:
     """Zeros that follow something else. A platform may repeat every switch every day."""
     rows, earlier = snapshot.rows(table, hotels), snapshot.rows(table)
-    key = [name for name in rows.c.keys() if name not in ("date", switch)]  # noqa: SIM118
+    key, switch = DATED[table]
     before = (
         sa.select(earlier.c[switch])
         .where(*(earlier.c[name] == rows.c[name] for name in key), earlier.c.date < rows.c.date)

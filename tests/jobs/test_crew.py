@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 
 from adsopt.errors import AdsoptError
-from adsopt.jobs import crew, suggest_bids, survey
+from adsopt.jobs import crew, shares, suggest_bids, survey, workers
 from adsopt.jobs.crew import Crew
 from adsopt.jobs.request import Request, no_progress
 from adsopt.settings import Settings
@@ -29,8 +29,8 @@ PLAN_BATCH = suggest_bids.plan_batch
 def small_batches(monkeypatch):
     """Of five hotels, three teach the market, and the workers read the other two."""
     monkeypatch.setattr(survey, "SAMPLE_HOTELS", 3)
-    monkeypatch.setattr(survey, "BATCH_HOTELS", 2)
-    monkeypatch.setattr(survey, "READ_HOTELS", 1)
+    monkeypatch.setattr(shares, "BATCH_HOTELS", 2)
+    monkeypatch.setattr(shares, "READ_HOTELS", 1)
 
 
 def die_once(marker, strategy, batch):
@@ -126,6 +126,15 @@ def test_a_killed_local_worker_is_taken_over_from(sqlite_agency, monkeypatch):
     monkeypatch.setattr(suggest_bids, "plan_batch", partial(die_in_a_worker, marker))
     pd.testing.assert_frame_equal(sqlite_agency.suggest("--workers", 2), alone)
     assert marker.exists()
+
+
+def test_a_machine_that_can_start_no_worker_still_does_the_night(sqlite_agency, monkeypatch):
+    def refuse(*arguments, **options):
+        raise OSError(38, "Function not implemented")
+
+    alone = sqlite_agency.load(portfolio(5)).suggest()
+    monkeypatch.setattr(workers, "ProcessPoolExecutor", refuse)
+    pd.testing.assert_frame_equal(sqlite_agency.suggest("--workers", 2), alone)
 
 
 RESTATE = f"UPDATE observations SET cost = cost * 1.5 WHERE date >= '{day(30)}'"

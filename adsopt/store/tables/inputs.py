@@ -22,40 +22,14 @@ REQUIRED: dict[InputTable, list[str]] = {
 def input_tables(names: TableSettings) -> dict[InputTable, sa.Table]:
     """Each input as init-db creates it, under the name that the settings give it."""
     columns: dict[InputTable, list[Any]] = {
-        "hotels": [
-            *keys("hotel_id"),
-            sa.Column("country", sa.String(WIDTHS["hotel_country"])),
-            sa.Column("name", sa.String(255)),
-            sa.Column("currency", sa.String(8)),
-            *numbers("average_booking_value"),
-        ],
-        "constraints": [
-            *keys(*CAMPAIGN),
-            *numbers("min_roi", "daily_budget", "min_bid", "max_bid"),
-            *numbers("monthly_budget", "total_budget"),
-            sa.Column("start_date", sa.Date),
-            sa.Column("end_date", sa.Date),
-            sa.Column("bid_unit", sa.String(16)),
-            *numbers("bid_step"),
-            sa.Column("goal", sa.String(16), server_default="revenue"),
-            sa.Column("active", sa.Boolean, server_default=sa.true()),
-        ],
+        "hotels": _hotel_columns(),
+        "constraints": _constraint_columns(),
         "bid_limits": [
             *keys(*SUBCAMPAIGN),
             *numbers("min_bid", "max_bid", "min_budget", "max_budget"),
         ],
-        "metasearches_countries": [
-            *keys(*COUNTRY),
-            sa.Column("date", sa.Date, primary_key=True),
-            sa.Column("is_open", sa.Boolean),
-        ],
-        "bids": [
-            *keys("hotel_id"),
-            *(_key_in_any_case(name) for name in SUBCAMPAIGN[1:]),
-            sa.Column("date", sa.Date, primary_key=True),
-            *numbers("bid"),
-            sa.Index(f"{names.bids}_switched_off", "hotel_id", "bid"),
-        ],
+        "metasearches_countries": [*keys(*COUNTRY), _date_key(), sa.Column("is_open", sa.Boolean)],
+        "bids": _bid_columns(names.bids),
         "observations": _observation_columns(names.observations),
     }
     # Without a rowid, SQLite keeps the bids in the order of their key, as MariaDB does.
@@ -69,6 +43,43 @@ def input_tables(names: TableSettings) -> dict[InputTable, sa.Table]:
         )
         for table, parts in columns.items()
     }
+
+
+def _hotel_columns() -> list[Any]:
+    return [
+        *keys("hotel_id"),
+        sa.Column("country", sa.String(WIDTHS["hotel_country"])),
+        sa.Column("name", sa.String(255)),
+        sa.Column("currency", sa.String(8)),
+        *numbers("average_booking_value"),
+    ]
+
+
+def _constraint_columns() -> list[Any]:
+    return [
+        *keys(*CAMPAIGN),
+        *numbers("min_roi", "daily_budget", "min_bid", "max_bid", "monthly_budget", "total_budget"),
+        sa.Column("start_date", sa.Date),
+        sa.Column("end_date", sa.Date),
+        sa.Column("bid_unit", sa.String(16)),
+        *numbers("bid_step"),
+        sa.Column("goal", sa.String(16), server_default="revenue"),
+        sa.Column("active", sa.Boolean, server_default=sa.true()),
+    ]
+
+
+def _bid_columns(table: str) -> list[Any]:
+    return [
+        *keys("hotel_id"),
+        *(_key_in_any_case(name) for name in SUBCAMPAIGN[1:]),
+        _date_key(),
+        *numbers("bid"),
+        sa.Index(f"{table}_switched_off", "hotel_id", "bid"),
+    ]
+
+
+def _date_key() -> sa.Column[Any]:
+    return sa.Column("date", sa.Date, primary_key=True)
 
 
 def _key_in_any_case(name: str) -> sa.Column[Any]:
