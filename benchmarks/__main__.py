@@ -1,79 +1,117 @@
-"""Time each command as a whole process, with its peak memory, and print a Markdown table."""
+"""Time each command as a whole process, with its peak memory, and write a Markdown table."""
 
 import os
 import re
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 import pandas as pd
 import sqlalchemy as sa
 
-from benchmarks.markets import AS_OF, CASES, prepared
+from benchmarks.markets import AS_OF, CASES, emptied, prepared
 from benchmarks.references import floor_seconds, plain_seconds
 from benchmarks.solver import compare_solvers
 
 ADSOPT = str(Path(sys.executable).with_name("adsopt"))
-NIGHT = ("suggest-bids", "suggest-bids --workers 2", "suggest-bids --hotel {hotel}", "nightly")
+BIDS = ("suggest-bids", "suggest-bids --workers 1")
+NIGHT = (*BIDS, "nightly", "suggest-bids --hotel {hotel}", "explain {hotel}")
 OTHERS = (
-    "explain {hotel}",
     "open-countries",
     "coldstart-init",
     "monitor-trends",
     "check",
     "report --output {folder}/report.html",
     "export {folder}/bids.csv",
+    *(f"suggest-bids --strategy {name}" for name in ("gcb-safe", "gcb", "adcomb")),
+    "coldstart-init --method combine --country NZ",
 )
-THESES = tuple(f"suggest-bids --strategy {name}" for name in ("gcb-safe", "gcb", "adcomb"))
 COMMANDS = {
-    "20": (*NIGHT, *OTHERS, *THESES),
-    "535": (*NIGHT, *OTHERS, *THESES),
+    "20": (*NIGHT, *OTHERS),
+    "535": (*NIGHT, *OTHERS),
     "535-moving": NIGHT,
-    "5350": NIGHT[:2],
-    "250-countries": NIGHT[:1],
+    "5350": ("suggest-bids", "nightly"),
+    "250-countries": ("suggest-bids",),
 }
+WITHOUT_A_DATABASE = {"--help": 0, "suggest-bids --no-such-option": 2, "simulate": 0}  # exit codes
+TRIES = {"suggest-bids": 3, "nightly": 3}  # the targets rest on these, so they get a median
+IMPORTS = {"csv": 1_000_000, "xlsx": 100_000}  # rows
 
 
-def timed(*words: str) -> tuple[float, float]:
-    """Seconds, and the megabytes of the largest process."""
-    start = time.perf_counter()
+class Timing(NamedTuple):
+    seconds: float
+    cpu_seconds: float = float("nan")  # of adsopt's processes, without a server's
+    megabytes: float = float("nan")  # of the largest process
+
+
+Row = tuple[str, Timing]
+
+
+def timed(*words: str, exit_code: int = 0) -> Timing:
     # GNU time starts the command from a small process, so this one's memory is not counted.
-    done = subprocess.run(["time", "-f", "%M", ADSOPT, *words], capture_output=True, text=True)
-    if done.returncode != (2 if "--no-such-option" in words else 0):
+    command = ["time", "-f", "%e %U %S %M", ADSOPT, *words]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode != exit_code:
         raise click.ClickException(f"adsopt {' '.join(words)} failed:\n{done.stderr[-2000:]}")
-    return time.perf_counter() - start, int(done.stderr.split()[-1]) / 1024
+    wall, user, system, kilobytes = map(float, done.stderr.split()[-4:])
+    return Timing(wall, user + system, kilobytes / 1024)
 
 
-def measurements(
-    case: str, url: str, folder: Path, only: str
-) -> Iterator[tuple[str, float, float]]:
+def references(case: str, url: str) -> Iterator[Row]:
+    """The first tries also warm the caches, as the night's load would have."""
+    yield "the floor", Timing(min(floor_seconds(url, AS_OF) for _ in range(3)))
+    if case == "535":
+        yield "the plain way", Timing(plain_seconds(url, AS_OF))
+
+
+def commands(case: str, url: str, folder: Path, only: str) -> Iterator[Row]:
     with sa.create_engine(url).connect() as connection:
         hotel = connection.scalar(sa.text("SELECT MIN(hotel_id) FROM hotels"))
-    # The first try also warms the caches, as the night's load would have.
-    yield "the floor", min(floor_seconds(url, AS_OF) for _ in range(2)), float("nan")
-    if case == "535" and not only:
-        yield "the plain way", plain_seconds(url, AS_OF), float("nan")
     for command in (command for command in COMMANDS[case] if only in command):
         for output in ("report.html", "bids.csv"):
             (folder / output).unlink(missing_ok=True)
         words = [word.format(hotel=hotel, folder=folder) for word in command.split()]
+        words += ["--as-of", str(AS_OF), "--database", url]
+        tries = sorted(timed(*words) for _ in range(1 if case == "5350" else TRIES.get(command, 1)))
         name = re.sub(r"( --output)? {folder}.*", "", command).replace("{hotel}", "ID")
-        yield name, *timed(*words, "--as-of", str(AS_OF), "--database", url)
+        yield name, tries[len(tries) // 2]
 
 
-def timed_import(source: str, kind: str, folder: Path) -> tuple[float, float]:
-    """A million of a case's rows, from a CSV file into empty tables."""
-    path, engine = folder / "million.csv", sa.create_engine(source)
-    rows = pd.read_sql("SELECT * FROM observations LIMIT 1000000", engine)
-    rows.dropna(axis=1, how="all").to_csv(path, index=False)
-    target = prepared("20", kind, folder)
-    (folder / f"20.{kind}.filled").unlink()
-    with sa.create_engine(target).begin() as connection:
-        connection.exec_driver_sql("DELETE FROM observations")
-    return timed("import", "observations", str(path), "--database", target)
+def imports(source: str, kind: str, folder: Path) -> Iterator[Row]:
+    """A case's rows, from a file into empty tables."""
+    for suffix, count in IMPORTS.items():
+        path = folder / f"observations.{suffix}"
+        if not path.exists():
+            rows = pd.read_sql(f"SELECT * FROM observations LIMIT {count}", source)
+            rows = rows.dropna(axis=1, how="all")
+            (rows.to_csv if suffix == "csv" else rows.to_excel)(path, index=False)
+        target = emptied("import", kind, folder)
+        timed("init-db", "--database", target)
+        timing = timed("import", "observations", str(path), "--database", target)
+        yield f"import, {count:,} rows of {suffix}", timing
+
+
+def table(cases: tuple[str, ...], kinds: tuple[str, ...], only: str, folder: Path) -> Iterator[str]:
+    def lines(case: str, kind: str, rows: Iterator[Row]) -> Iterator[str]:
+        for name, (wall, cpu, megabytes) in rows:
+            figures = f"{wall:.2f} | {cpu:.1f} | {megabytes:.0f}".replace("nan", "")
+            yield f"| {case} | {kind} | {name} | {figures} |"
+
+    yield "| Case | Database | Command | Seconds | CPU seconds | MB |\n|---|---|---|--:|--:|--:|"
+    asked = {command: code for command, code in WITHOUT_A_DATABASE.items() if only in command}
+    yield from lines("", "", ((c, timed(*c.split(), exit_code=asked[c])) for c in asked))
+    for case in cases:
+        for kind in kinds:
+            url = prepared(case, kind, folder)
+            yield from lines(case, kind, references(case, url))
+            yield from lines(case, kind, commands(case, url, folder, only))
+            if case == "535" and only in "import":
+                yield from lines(case, kind, imports(url, kind, folder))
+    if "535" in cases and only in "solver":
+        yield "\n" + compare_solvers(prepared("535", kinds[0], folder), AS_OF)
 
 
 @click.command()
@@ -82,26 +120,13 @@ def timed_import(source: str, kind: str, folder: Path) -> tuple[float, float]:
 @click.option("--only", default="", help="Only the commands that hold this text.")
 @click.option("--folder", type=Path, default="build/bench", help="Keeps the databases: 15 GB.")
 def main(cases: tuple[str, ...], kinds: tuple[str, ...], only: str, folder: Path) -> None:
+    """Print the timings, and keep them in timings.md in the folder."""
     folder.mkdir(parents=True, exist_ok=True)
     kinds = kinds or (("sqlite", "mariadb") if "ADSOPT_TEST_MARIADB" in os.environ else ("sqlite",))
-    click.echo("| Case | Database | Command | Seconds | MB |\n|---|---|---|--:|--:|")
-
-    def show(case: str, kind: str, name: str, seconds: float, megabytes: float) -> None:
-        click.echo(
-            f"| {case} | {kind} | {name} | {seconds:.2f} | {megabytes:.0f} |".replace("nan", "")
-        )
-
-    show("", "", "--help", *timed("--help"))
-    show("", "", "a usage error", *timed("suggest-bids", "--no-such-option"))
-    for case in cases:
-        for kind in kinds:
-            url = prepared(case, kind, folder)
-            for measurement in measurements(case, url, folder, only):
-                show(case, kind, *measurement)
-            if case == "535" and only in "import":
-                show(case, kind, "import, a million rows", *timed_import(url, kind, folder))
-    if "535" in cases and only in "solver":
-        click.echo("\n" + compare_solvers(prepared("535", kinds[0], folder), AS_OF))
+    with (folder / "timings.md").open("w") as kept:
+        for line in table(cases, kinds, only, folder):
+            click.echo(line)
+            click.echo(line, kept)
 
 
 if __name__ == "__main__":

@@ -41,8 +41,18 @@ def prepared(name: str, kind: str, folder: Path) -> str:
     url, done = _url(name, kind, folder), folder / f"{name}.{kind}.filled"
     engine = sa.create_engine(url)
     if not (done.exists() and sa.inspect(engine).has_table("observations")):
-        _fill(CASES[name], url, engine)
+        done.unlink(missing_ok=True)
+        _fill(CASES[name], emptied(name, kind, folder), engine)
         done.touch()
+    return url
+
+
+def emptied(name: str, kind: str, folder: Path) -> str:
+    """The URL of a database without tables."""
+    url, old = _url(name, kind, folder), sa.MetaData()
+    engine = sa.create_engine(url)
+    old.reflect(engine)
+    old.drop_all(engine)
     return url
 
 
@@ -56,9 +66,6 @@ def _url(name: str, kind: str, folder: Path) -> str:
 
 
 def _fill(case: Case, url: str, engine: sa.Engine) -> None:
-    old = sa.MetaData()
-    old.reflect(engine)
-    old.drop_all(engine)
     market = make_market(Recipe(case.campaigns, SEED, "busy")).only_open()
     database = Database(Settings(), url)
     Platform(market, database, past_reports(market, HISTORY_DAYS, case.change_rate))
