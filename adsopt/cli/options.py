@@ -162,6 +162,18 @@ def with_request(command: Command) -> Command:
     return asked
 
 
+def with_dry_request(command: Command) -> Command:
+    """For commands that only read, beneath their --as-of and --hotel: passes `request`."""
+
+    @wraps(command)
+    def asked(as_of: date, hotels: tuple[str, ...], **options: Any) -> None:
+        from adsopt.jobs.request import Request
+
+        command(request=Request(as_of, hotels, dry_run=True), **options)
+
+    return asked
+
+
 def with_crew(command: Command) -> Command:
     """Goes beneath with_request and with_database, and adds any workers to the `request`."""
 

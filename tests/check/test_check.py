@@ -156,3 +156,12 @@ def test_text_for_a_date_is_named_in_each_format(sqlite_agency):
     assert "Warning: unreadable dates (1)" in table
     rows = sqlite_agency.run("check", "--as-of", AS_OF, "--format", "csv").stdout
     assert pd.read_csv(io.StringIO(rows), dtype=str).to_dict("records") == findings(sqlite_agency)
+
+
+def test_workers_find_the_same(sqlite_agency):
+    sqlite_agency.load(portfolio(30, countries=["IT"], days=20)).sql(
+        "UPDATE hotels SET country = 'Italy'", "DELETE FROM constraints WHERE hotel_id = '0002'"
+    )
+    alone = findings(sqlite_agency)
+    assert len({found["hotel_id"] for found in alone}) == 30
+    assert findings(sqlite_agency, "--workers", 2) == alone

@@ -1,6 +1,8 @@
 import re
+from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests.agency import AS_OF, day, portfolio
@@ -191,3 +193,20 @@ def test_a_hotels_id_cannot_steer_the_files_name(sqlite_agency):
     sqlite_agency.load({name: rows.assign(hotel_id="../a") for name, rows in tables.items()})
     sqlite_agency.run("report", "--as-of", AS_OF, "--hotel", "../a")
     assert Path(f"adsopt-report-..%2Fa-{AS_OF}.html").exists()
+
+
+def test_workers_write_the_same_page(sqlite_agency):
+    sqlite_agency.load(portfolio(30, countries=["IT"], days=20))
+    assert report(sqlite_agency, "--workers", 2) == report(sqlite_agency)
+
+
+def test_the_drawn_reach_passes_over_the_current_and_the_suggested_bids(hotels):
+    figures = re.findall(r'(?s)data-figure="reach".*?>', report(hotels))
+    assert len(figures) == 3
+    for figure in figures:
+        found = re.findall(r'data-([a-z-]+)="([\d. e+-]+)"', figure)
+        drawn = {name: np.array(numbers.split(), float) for name, numbers in found}
+        for reach, point in product(["near", "far"], ["current", "suggested"]):
+            cost, revenue = drawn[point]
+            best = np.interp(cost, drawn[f"{reach}-cost"], drawn[f"{reach}-revenue"])
+            assert 0.98 * revenue <= best <= 1.5 * revenue

@@ -1,11 +1,18 @@
-from datetime import date
 from typing import TYPE_CHECKING
 
 import click
 
-from adsopt.cli.options import as_of_option, format_option, hotel_option, with_database
+from adsopt.cli.options import (
+    as_of_option,
+    format_option,
+    hotel_option,
+    with_crew,
+    with_database,
+    with_dry_request,
+)
 
 if TYPE_CHECKING:
+    from adsopt.jobs.request import Request
     from adsopt.store.database import Database
 
 
@@ -13,8 +20,10 @@ if TYPE_CHECKING:
 @as_of_option
 @hotel_option
 @format_option
+@with_dry_request
 @with_database
-def command(database: "Database", as_of: date, hotels: tuple[str, ...], output_format: str) -> None:
+@with_crew
+def command(database: "Database", request: "Request", output_format: str) -> None:
     """Say whether the database is ready for a night.
 
     It finds bad loads, stopped tracking, rows lost to cleaning, unknown names, missing bids and
@@ -29,13 +38,12 @@ def command(database: "Database", as_of: date, hotels: tuple[str, ...], output_f
     from adsopt.domain.money import counted
     from adsopt.jobs.check import check
     from adsopt.jobs.check.findings import Finding
-    from adsopt.jobs.request import Request
 
     with progress() as report:
-        findings = check(database, Request(as_of, hotels), report)
+        findings = check(database, request, report)
     if output_format == "table":
-        print_findings(findings, as_of)
+        print_findings(findings, request.as_of)
     else:
         print_rows(pd.DataFrame(findings, columns=Finding._fields), output_format)
     if faults := sum(finding.level == "fault" for finding in findings):
-        finish([f"Not ready for {as_of}: adsopt check found {counted(faults, 'fault')}."])
+        finish([f"Not ready for {request.as_of}: adsopt check found {counted(faults, 'fault')}."])
