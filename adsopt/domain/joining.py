@@ -22,17 +22,17 @@ def joined(parts: Sequence[Portfolio]) -> Portfolio:
     ]
     return Portfolio(
         calendar=parts[0].calendar,
-        campaigns=_stacked([part.campaigns for part in parts]),
-        days=_stacked([part.days for part in parts]),
+        campaigns=stacked([part.campaigns for part in parts]),
+        days=stacked([part.days for part in parts]),
         dropped_rows=np.concatenate([part.dropped_rows for part in parts]),
-        subs=_stacked(subs),
-        traffic=_stacked([_widened(part.traffic, cells) for part in parts]),
-        bookings=_stacked([part.bookings for part in parts]),
+        subs=stacked(subs),
+        traffic=stacked([_widened(part.traffic, cells) for part in parts]),
+        bookings=stacked([part.bookings for part in parts]),
         flaws=np.concatenate([part.flaws for part in parts]),
     )
 
 
-def _stacked(tables: Sequence[C]) -> C:
+def stacked(tables: Sequence[C]) -> C:
     columns = zip(*(vars(table).values() for table in tables), strict=True)
     return type(tables[0])(*map(np.concatenate, columns))
 

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import pandas as pd
 
+from adsopt.domain.joining import stacked
 from adsopt.domain.names import Detector
 from adsopt.errors import AdsoptError
 from adsopt.jobs.crew import Crew
@@ -24,7 +25,7 @@ from adsopt.store.trends import replace_detections
 from adsopt.trends import calibrated, demand
 from adsopt.trends.adwin import adwin
 from adsopt.trends.cusum import cusum
-from adsopt.trends.series import SPAN_DAYS, Series, Shift, detections, latest_directions, stacked
+from adsopt.trends.series import SPAN_DAYS, Series, Shift, detections, latest_directions
 from adsopt.trends.theses import series_per_hotel
 
 SERIES_DAYS = SPAN_DAYS + calibrated.MEMORY_DAYS
@@ -63,9 +64,8 @@ class Trends:
 
     def write(self, snapshot: Snapshot) -> None:
         replace_detections(snapshot, self.last_day, self.detections)
-        replace_rows(
-            snapshot, "trend_runs", self.as_of, pd.DataFrame({"detector": [self.detector]})
-        )
+        run = pd.DataFrame({"detector": [self.detector]})
+        replace_rows(snapshot, "trend_runs", self.as_of, run)
 
     def counts(self) -> dict[str, int]:
         direction = self.detections.direction
@@ -128,7 +128,10 @@ def find_trends(
 def _destinations(
     snapshot: Snapshot, request: Request, settings: Settings
 ) -> tuple[list[Destination], list[str]]:
-    """And the faults. Hotels that have left are in, or their leaving would rewrite the past."""
+    """Also names the hotels that have no country.
+
+    Hotels that have left are in, or their leaving would rewrite the past.
+    """
     covered = covered_hotels(snapshot, request, settings)
     countries = read_hotels(snapshot, covered if request.hotels else None).hotel_country
     countries = countries[is_country(countries)]

@@ -8,6 +8,7 @@ import pandas as pd
 import sqlalchemy as sa
 
 from adsopt.domain.columns import Floats, Ints, Texts, ratio
+from adsopt.domain.joining import stacked
 from adsopt.domain.names import CAMPAIGN, COUNTRY, campaign_name
 from adsopt.errors import AdsoptError
 from adsopt.store.cleaning import Expression, during, is_clean, observed_bid
@@ -15,7 +16,6 @@ from adsopt.store.observations import sums
 from adsopt.store.snapshot import Snapshot
 from adsopt.store.switches import read_switches
 from adsopt.trends.demand import Sources
-from adsopt.trends.series import stacked
 
 EARLIEST_DAY = date(2000, 1, 1)
 COUNTRY_CODE = "(?!ZZ)[A-Z]{2}"  # ZZ stands for traffic that the publisher could not place

@@ -1,9 +1,8 @@
 """Daily impressions between pairs of countries, and the shifts found in them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -18,8 +17,6 @@ DETECTION: dict[str, type] = {
     "factor": float,
 }
 SPAN_DAYS = 183  # the six months that a run examines
-
-C = TypeVar("C", bound=Columns)
 
 
 @dataclass(frozen=True)
@@ -54,11 +51,6 @@ class Shift:
     @property
     def direction(self) -> int:
         return 1 if self.after > self.before else -1
-
-
-def stacked(tables: Sequence[C]) -> C:
-    columns = zip(*(vars(table).values() for table in tables), strict=True)
-    return type(tables[0])(*map(np.concatenate, columns))
 
 
 def detections(series: Series, shifts: list[list[Shift]], last_day: date) -> pd.DataFrame:

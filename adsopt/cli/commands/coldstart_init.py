@@ -52,15 +52,24 @@ def command(
     It covers the open sub-campaigns that have no observations. Clicks, their interval and cost at
     each of a range of bids go to coldstart_priors.
     """
-    if validate:
-        if method or country or request.publish:
-            raise click.UsageError(
-                "--validate tries both methods on every country, and writes nothing. "
-                "Leave out --method, --country and --publish."
-            )
+    if not validate:
+        _draw_curves(database, request, method, country, output_format)
+    elif method or country or request.publish:
+        raise click.UsageError(
+            "--validate tries both methods on every country, and writes nothing. "
+            "Leave out --method, --country and --publish."
+        )
+    else:
         _validate(database, request, output_format)
-        return
 
+
+def _draw_curves(
+    database: "Database",
+    request: "Request",
+    method: ColdStartMethod | None,
+    country: str,
+    output_format: str,
+) -> None:
     from adsopt.cli.growth_summary import log_gaps, print_cold_start
     from adsopt.cli.logs import progress
     from adsopt.cli.output import finish, print_destination, print_rows
