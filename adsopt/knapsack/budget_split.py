@@ -36,10 +36,11 @@ def split_budget(values: Floats) -> Splits:
     for sub, row in enumerate(values):
         # A budget that earns no more than a smaller one is never the answer.
         useful = np.flatnonzero(np.r_[True, row[1:] > np.maximum.accumulate(row)[:-1]])
-        left = totals[:, None] - useful
-        sums = np.where(left >= 0, table[sub, left] + row[useful], -np.inf)
-        table[sub + 1], taken[sub] = sums.max(axis=1), useful[sums.argmax(axis=1)]
-    budgets = np.zeros((steps, subs), np.intp)
+        left = totals - useful[:, None]
+        sums = np.where(left >= 0, table[sub].take(left) + row[useful, None], -np.inf)
+        table[sub + 1], taken[sub] = sums.max(axis=0), useful[sums.argmax(axis=0)]
+    budgets = np.zeros((subs, steps), np.intp)
     for sub in reversed(range(subs)):
-        budgets[:, sub] = taken[sub, totals - budgets.sum(axis=1)]
-    return Splits(table, budgets)
+        budgets[sub] = taken[sub, totals]
+        totals = totals - budgets[sub]
+    return Splits(table, budgets.T)

@@ -17,20 +17,8 @@ def choose_by_split(problem: Problem, bounds: Options) -> Ints | None:
     cover its cost. The knapsack knows no ROI floor, but solves every smaller total on its way:
     the best total that keeps the floor is taken.
     """
-    least = np.r_[problem.min_budget[problem.has_curves], 0][:, None]
-    most = np.r_[problem.max_budget[problem.has_curves], np.inf][:, None]
-    is_allowed = bounds.cost <= most
-    is_allowed[:, 0] |= ~is_allowed.any(axis=1)  # the nearest that tonight can come to max_budget
-    needs = np.maximum(bounds.cost, least)
-
-    rows = np.arange(len(needs))
-    steps = max(LEAST_STEPS, STEPS_A_SUBCAMPAIGN * len(rows))
-    enough = needs.max(axis=1).sum() * steps / (steps - len(rows))  # after each is rounded up
-    grid = np.linspace(0, min(problem.usable_budget, enough), steps + 1)
-    is_covered = is_allowed[:, None] & (needs[:, None] <= grid[:, None])
-    values, bids = best_bids(np.where(is_covered, bounds.gain[:, None], -np.inf))
-    splits = split_budget(values)
-
+    values, bids = _by_budget(problem, bounds)
+    splits, rows = split_budget(values), np.arange(len(values))
     choices = bids[rows, splits.budgets]
     revenue, cost = (table[rows, choices].sum(axis=1) for table in (bounds.revenue, bounds.cost))
     is_safe = np.isfinite(splits.value) & (revenue >= problem.min_roi * cost)
@@ -38,6 +26,25 @@ def choose_by_split(problem: Problem, bounds: Options) -> Ints | None:
         return None
     merit = ratio(revenue, cost) if problem.seeks_roi else splits.value
     return np.asarray(choices[np.where(is_safe, merit, -np.inf).argmax()])
+
+
+def _by_budget(problem: Problem, bounds: Options) -> tuple[Floats, Ints]:
+    """The best gain and its option, as [row, budget], on one grid of budgets."""
+    least = np.r_[problem.min_budget[problem.has_curves], 0][:, None]
+    most = np.r_[problem.max_budget[problem.has_curves], np.inf][:, None]
+    is_allowed = bounds.cost <= most
+    is_allowed[:, 0] |= ~is_allowed.any(axis=1)  # the nearest that tonight can come to max_budget
+    needs, gains = np.maximum(bounds.cost, least), np.where(is_allowed, bounds.gain, -np.inf)
+
+    steps = max(LEAST_STEPS, STEPS_A_SUBCAMPAIGN * len(needs))
+    enough = needs.max(axis=1).sum() * steps / (steps - len(needs))  # after each is rounded up
+    grid = np.linspace(0, min(problem.usable_budget, enough), steps + 1)
+    # Only a budget that one more bid fits can earn more than the budget below it.
+    edges = np.sort(np.c_[np.full(len(needs), -np.inf), needs])
+    is_covered = needs[:, None] <= edges[..., None]
+    values, bids = best_bids(np.where(is_covered, gains[:, None], -np.inf))
+    edge = np.array([row.searchsorted(grid, side="right") - 1 for row in edges])
+    return np.take_along_axis(values, edge, axis=1), np.take_along_axis(bids, edge, axis=1)
 
 
 def share_budget(problem: Problem, cost: Floats, is_advised: Flags) -> Floats:
