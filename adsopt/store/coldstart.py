@@ -16,30 +16,14 @@ from adsopt.store.snapshot import Snapshot
 from adsopt.store.tables.growth import coldstart_priors
 
 
-def latest_priors(snapshot: Snapshot, hotels: Collection[str], day: date) -> pd.DataFrame:
-    """The rows of each sub-campaign's newest curve that is dated up to the day, by rising bid."""
-    c = coldstart_priors.c
-    key = [c[name] for name in SUBCAMPAIGN]
-    newest = (
-        sa.select(*key, sa.func.max(c.as_of).label("as_of"))
-        .where(c.as_of <= day, c.hotel_id.in_(sorted(hotels)))
-        .group_by(*key)
-        .subquery()
-    )
-    same = sa.and_(*(c[name] == newest.c[name] for name in ["as_of", *SUBCAMPAIGN]))
-    columns = (column for column in c if column.name not in ("as_of", "method"))
-    query = sa.select(*columns).join_from(coldstart_priors, newest, same)
-    return snapshot.frame(query).sort_values("bid")
-
-
 def priors_in_force(
     snapshot: Snapshot, portfolio: Portfolio, tonight: pd.DataFrame | None = None
 ) -> pd.DataFrame:
     """The newest curves, as they will stand once `tonight`'s rows have replaced the date's."""
     hotels, as_of = set(portfolio.campaigns.hotel_id), portfolio.calendar.as_of
     if tonight is None:
-        return latest_priors(snapshot, hotels, as_of)
-    earlier = latest_priors(snapshot, hotels, as_of - timedelta(1))
+        return _latest(snapshot, hotels, as_of)
+    earlier = _latest(snapshot, hotels, as_of - timedelta(1))
     if tonight.empty:
         return earlier
     renewed = earlier.set_index(SUBCAMPAIGN).index.isin(tonight.set_index(SUBCAMPAIGN).index)
@@ -61,6 +45,22 @@ def cold_curves(priors: pd.DataFrame, portfolio: Portfolio) -> dict[int, ColdCur
     subs = rows["sub"].to_numpy()
     curves = {int(subs[at[0]]): _curve(table[at]) for at in rows.groupby("sub").indices.values()}
     return {sub: curve for sub, curve in curves.items() if curve.variance > 0 and curve.cost.any()}
+
+
+def _latest(snapshot: Snapshot, hotels: Collection[str], day: date) -> pd.DataFrame:
+    """The rows of each sub-campaign's newest curve that is dated up to the day, by rising bid."""
+    c = coldstart_priors.c
+    key = [c[name] for name in SUBCAMPAIGN]
+    newest = (
+        sa.select(*key, sa.func.max(c.as_of).label("as_of"))
+        .where(c.as_of <= day, c.hotel_id.in_(sorted(hotels)))
+        .group_by(*key)
+        .subquery()
+    )
+    same = sa.and_(*(c[name] == newest.c[name] for name in ["as_of", *SUBCAMPAIGN]))
+    columns = (column for column in c if column.name not in ("as_of", "method"))
+    query = sa.select(*columns).join_from(coldstart_priors, newest, same)
+    return snapshot.frame(query).sort_values("bid")
 
 
 def _curve(table: Floats) -> ColdCurve:

@@ -1,5 +1,6 @@
 """Read chosen sub-campaigns day by day, with the days of zeros that publishers leave out."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,9 +24,10 @@ KEY = ("hotel_id", "date", *SUBCAMPAIGN[1:])  # in the index's order
 def read_daily(snapshot: Snapshot, portfolio: Portfolio, wanted: Flags) -> Daily:
     """A row for each of the portfolio's sub-campaigns; those not wanted have no days."""
     subs, calendar, keys = portfolio.subs, portfolio.calendar, portfolio.keys()[wanted]
-    rows = _rows_of_countries(snapshot, "observations", keys, calendar)
-    clean = _summed(snapshot, portfolio, _clean_days(rows))
-    broken = _summed(snapshot, portfolio, _broken_days(rows))
+    suspects = keys[portfolio.dropped_rows[subs.campaign[wanted]].sum(axis=1) > 0]
+    rows_of = partial(_rows_of_countries, snapshot, "observations", calendar)
+    clean = _summed(snapshot, portfolio, _clean_days(rows_of(keys)))
+    broken = _summed(snapshot, portfolio, _broken_days(rows_of(suspects)))
     own = ratio(clean["bid_sum"], clean["rows_with_bid"], np.nan)
     listed = _listed_bids(snapshot, portfolio, keys)
     is_live = np.arange(calendar.window_days) < subs.live_days[:, None]
@@ -61,7 +63,7 @@ def _broken_days(rows: sa.Subquery) -> sa.Select[Any]:
 def _listed_bids(snapshot: Snapshot, portfolio: Portfolio, keys: pd.DataFrame) -> Floats:
     """The row of the bids table in force, as [sub-campaign, age]; NaN before the first."""
     calendar = portfolio.calendar
-    rows = _rows_of_countries(snapshot, "bids", keys, calendar)
+    rows = _rows_of_countries(snapshot, "bids", calendar, keys)
     usable = sa.case((rows.c.bid > LARGEST, 0), else_=rows.c.bid).label("bid")
     cells, changes = _fetched(snapshot, portfolio, sa.select(*rows.c[KEY], usable))
     first = bids_in_force(snapshot, set(keys.hotel_id), calendar.first_day)
@@ -77,7 +79,7 @@ def _carried(bids: Floats) -> Floats:
 
 
 def _rows_of_countries(
-    snapshot: Snapshot, table: InputTable, keys: pd.DataFrame, calendar: Calendar
+    snapshot: Snapshot, table: InputTable, calendar: Calendar, keys: pd.DataFrame
 ) -> sa.Subquery:
     """The window's rows of these sub-campaigns' countries, however their keys are spelled."""
     hotels = set(keys.hotel_id)
