@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from datetime import date, timedelta
+from typing import Any
 
 import pandas as pd
 import sqlalchemy as sa
@@ -24,9 +25,7 @@ def read_results(
 ) -> pd.DataFrame:
     """These hotels' rows of one of adsopt's dated tables."""
     rows = OWN_TABLES.tables[table]
-    query = sa.select(rows).where(
-        rows.c.as_of.between(first, last), rows.c.hotel_id.in_(sorted(hotels))
-    )
+    query = sa.select(rows).where(_of_nights(rows, hotels, first, last))
     texts = [c.name for c in rows.c if isinstance(c.type, sa.String) and not c.primary_key]
     return snapshot.frame(query, texts=texts, dates=["as_of"])
 
@@ -82,6 +81,12 @@ def read_outcomes(
     return snapshot.frame(query, dates=["as_of"]).groupby(CAMPAIGN_NIGHT).sum().reset_index()
 
 
+def _of_nights(table: sa.Table, hotels: Collection[str], first: date, last: date) -> Expression:
+    """Each date is named: over a range, the key would be scanned for every other hotel too."""
+    nights = pd.date_range(first, last).date.tolist()
+    return table.c.as_of.in_(nights) & table.c.hotel_id.in_(sorted(hotels))
+
+
 def _advice_with_bid_seen(
     snapshot: Snapshot, campaigns: Campaigns, first: date, last: date
 ) -> sa.Subquery:
@@ -89,16 +94,15 @@ def _advice_with_bid_seen(
     advice, seen = bid_suggestions.c, snapshot.rows("observations").c
     same_day = seen.date == advice.as_of, *(seen[name] == advice[name] for name in SUBCAMPAIGN)
     bid = sa.select(sa.func.max(seen.bid_device)).where(*same_day, seen.bid_device < LARGEST)
-    query = sa.select(
-        *advice[(*SUBCAMPAIGN, "current_bid", "suggested_bid", "expected_cost")],
+    # SQLAlchemy would put typed columns on the left of "=", whose collation bars the bids' index.
+    query: sa.Select[*tuple[Any, ...]] = sa.select(
+        *map(sa.column, SUBCAMPAIGN),
+        *advice[("current_bid", "suggested_bid", "expected_cost")],
         advice.as_of.label("date"),
         bid.scalar_subquery().label("bid_device"),
     )
-    return query.where(
-        advice.as_of.between(first, last),
-        advice.hotel_id.in_(sorted(set(campaigns.hotel_id))),
-        advice.suggested_bid.is_not(None),
-    ).subquery()
+    advised = _of_nights(bid_suggestions, set(campaigns.hotel_id), first, last)
+    return query.where(advised, advice.suggested_bid.is_not(None)).subquery()
 
 
 def _allowed_miss(advice: sa.Subquery, campaigns: Campaigns, move: Expression) -> Expression:

@@ -1,6 +1,7 @@
 """The history has bids of 1.20, 0.96 and 0.72 for its last 30 days; advice is written beside it."""
 
 import pytest
+import sqlalchemy as sa
 
 from tests.agency import day, portfolio
 from tests.report.pages import number, report, table, text
@@ -65,3 +66,22 @@ def test_a_missed_load_is_not_a_day_of_zeros_and_unvalued_bookings_count(sqlite_
 def test_revenue_far_behind_its_forecast_needs_attention(sqlite_agency, forecast, is_named):
     publish(sqlite_agency.load(portfolio(hotels=1)), 3, revenue=forecast)
     assert ("Behind its forecast" in report(sqlite_agency)) == is_named
+
+
+def test_a_bid_in_force_is_looked_up_by_its_whole_key(sqlite_agency):
+    """Scanning a hotel's bids for each suggestion takes minutes once they change nightly."""
+    publish(sqlite_agency.load(portfolio(hotels=1)), 3)
+    plan = []
+
+    def explain(connection, cursor, statement, values, *_):
+        if "is_applied" in statement:
+            plan.extend(cursor.connection.execute(f"EXPLAIN QUERY PLAN {statement}", values))
+
+    sa.event.listen(sa.Engine, "before_cursor_execute", explain)
+    try:
+        report(sqlite_agency)
+    finally:
+        sa.event.remove(sa.Engine, "before_cursor_execute", explain)
+    lookups = [step for *_, step in plan if " bids " in step]
+    assert lookups
+    assert all("device=?" in step for step in lookups)
