@@ -27,7 +27,7 @@ MEMORY_DAYS = WINDOW_DAYS + ECHO_DAYS
 # Each day tests many starts, on much the same data as the day before. Simulated steady series
 # raise as many alarms as this number of independent tests would.
 TESTS_A_YEAR = 600
-WINDOWS_AT_ONCE = 200  # enough to repay each call to NumPy, and few enough for the cache
+WINDOWS_AT_ONCE = 800  # enough to repay each call to NumPy, in a few megabytes
 
 
 def calibrated(series: Series, false_alarms_a_year: float, first_day: int = 0) -> list[list[Shift]]:
