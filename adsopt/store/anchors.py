@@ -8,7 +8,7 @@ import pandas as pd
 import sqlalchemy as sa
 
 from adsopt.domain.names import SUBCAMPAIGN
-from adsopt.store.dated import newest_rows
+from adsopt.store.dated import newest_rows, of_nights
 from adsopt.store.snapshot import Snapshot
 from adsopt.store.tables.bids import bid_anchors, bid_suggestions, campaign_plans
 
@@ -19,7 +19,7 @@ PLATFORM_ROUNDING = 0.005  # half a percent of the bid, besides half a bid_step
 def with_current_bids(snapshot: Snapshot, subs: pd.DataFrame, as_of: date) -> pd.DataFrame:
     """Add current_bid: the bid in force, unless that is this very date's advice."""
     hotels = set(subs.index.get_level_values("hotel_id"))
-    tonight = _suggestions(snapshot, hotels, bid_suggestions.c.as_of == as_of).reindex(subs.index)
+    tonight = _suggestions(snapshot, hotels, as_of, as_of).reindex(subs.index)
     # An earlier rerun may have replaced the applied advice, but it kept what it found in force.
     advice = tonight[["suggested_bid", "bid_in_force"]]
     steps = advice.mask(advice.eq(tonight.current_bid, axis=0))
@@ -35,10 +35,10 @@ def with_anchors(snapshot: Snapshot, subs: pd.DataFrame, as_of: date) -> pd.Data
     is_on = subs.current_bid > 0
     doubted = is_on & stored.notna() & (subs.current_bid != stored)
     # Last night's rows settle nearly every bid, and spare reading the fortnight's.
-    recent = bid_suggestions.c.as_of.between(as_of - timedelta(RECENT_DAYS), as_of - timedelta(1))
-    for nights in (bid_suggestions.c.as_of == _last_night(as_of), recent):
+    last_night = _last_night(snapshot, as_of)
+    for nights in (last_night, last_night), (as_of - timedelta(RECENT_DAYS), as_of - timedelta(1)):
         asked = subs[doubted]
-        past = _suggestions(snapshot, set(asked.index.get_level_values("hotel_id")), nights)
+        past = _suggestions(snapshot, set(asked.index.get_level_values("hotel_id")), *nights)
         past = past.join(asked[["bid_step"]].assign(current_bid_now=asked.current_bid), how="inner")
         # A bid that is as the latest run found it is no new choice, however old the advice.
         is_latest = past.date == past.groupby(SUBCAMPAIGN).date.transform("max")
@@ -58,18 +58,21 @@ def _is_among(
 
 
 def _suggestions(
-    snapshot: Snapshot, hotels: Collection[str], nights: sa.ColumnElement[bool]
+    snapshot: Snapshot, hotels: Collection[str], first: date, last: date
 ) -> pd.DataFrame:
     c = bid_suggestions.c
     bids = (c.current_bid, c.suggested_bid, c.bid_in_force)
     query = sa.select(*c[tuple(SUBCAMPAIGN)], c.as_of.label("date"), *bids)
-    found = snapshot.frame(query.where(nights, c.hotel_id.in_(sorted(hotels))), dates=["date"])
+    found = snapshot.frame(
+        query.where(of_nights(bid_suggestions, hotels, first, last)), dates=["date"]
+    )
     return found.set_index(SUBCAMPAIGN)
 
 
-def _last_night(as_of: date) -> sa.ScalarSelect[date]:
-    earlier = campaign_plans.c.as_of < as_of
-    return sa.select(sa.func.max(campaign_plans.c.as_of)).where(earlier).scalar_subquery()
+def _last_night(snapshot: Snapshot, as_of: date) -> date:
+    """The newest that was published before; without one, yesterday."""
+    earlier = sa.select(sa.func.max(campaign_plans.c.as_of)).where(campaign_plans.c.as_of < as_of)
+    return snapshot.connection.scalar(earlier) or as_of - timedelta(1)
 
 
 def _stored_anchors(snapshot: Snapshot, hotels: Collection[str], as_of: date) -> "pd.Series[float]":

@@ -86,6 +86,12 @@ def _in_force_queries(
     )
 
 
+def of_nights(table: sa.Table, hotels: Collection[str], first: date, last: date) -> Expression:
+    """For adsopt's own tables. Over a range of dates, every other hotel would be scanned too."""
+    nights = pd.date_range(first, last).date.tolist()
+    return table.c.as_of.in_(nights) & table.c.hotel_id.in_(sorted(hotels))
+
+
 def newest_rows(frame: pd.DataFrame, key: list[str], value: str) -> pd.DataFrame:
     """One row a key, as its index. Of two on one date, the lower value is the safer."""
     ordered = frame.dropna(subset="date").sort_values(["date", value], ascending=[False, True])

@@ -14,7 +14,7 @@ from adsopt.domain.flaws import Memory
 from adsopt.domain.names import InputTable
 from adsopt.domain.portfolio import Campaigns
 from adsopt.store.cleaning import LARGEST, Expression, during, is_clean, observed_bid
-from adsopt.store.dated import DATED
+from adsopt.store.dated import DATED, of_nights
 from adsopt.store.observations import REAL, in_window, sums
 from adsopt.store.snapshot import Snapshot
 from adsopt.store.tables.bids import campaign_plans
@@ -26,7 +26,8 @@ def read_stops(snapshot: Snapshot, campaigns: Campaigns, calendar: Calendar) -> 
     """[campaign, age]: a country was closed, a bid switched off or a pause advised."""
     hotels, plans = set(campaigns.hotel_id), campaign_plans.c
     paused = sa.select(plans.hotel_id, plans.as_of.label("date"), plans.metasearch).where(
-        plans.as_of.between(calendar.first_day, calendar.last_day), plans.status == "pause"
+        of_nights(campaign_plans, hotels, calendar.first_day, calendar.last_day),
+        plans.status == "pause",
     )
     found = [snapshot.frame(paused, dates=["date"])]
     found += [_switched_off(snapshot, table, hotels, calendar) for table in DATED]
