@@ -64,7 +64,8 @@ def _listed_bids(snapshot: Snapshot, portfolio: Portfolio, keys: pd.DataFrame) -
     """The row of the bids table in force, as [sub-campaign, age]; NaN before the first."""
     calendar = portfolio.calendar
     rows = _rows_of_countries(snapshot, "bids", calendar, keys)
-    usable = sa.case((rows.c.bid > LARGEST, 0), else_=rows.c.bid).label("bid")
+    bid = rows.c.bid + REAL  # a number, whatever a view holds
+    usable = sa.case((bid > LARGEST, 0), else_=bid).label("bid")
     cells, changes = _fetched(snapshot, portfolio, sa.select(*rows.c[KEY], usable))
     first = bids_in_force(snapshot, set(keys.hotel_id), calendar.first_day)
     bids = np.full((len(portfolio.subs), calendar.window_days), np.nan)

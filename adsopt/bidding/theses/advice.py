@@ -1,8 +1,5 @@
 """Decide each campaign, and put the decisions into figures and words."""
 
-from dataclasses import fields
-from typing import TypeVar
-
 import numpy as np
 from scipy.special import gammaincinv
 
@@ -14,7 +11,8 @@ from adsopt.bidding.theses.decision import HOLD, OVER_BUDGET, Decision, decide
 from adsopt.bidding.theses.outlook import Outlook
 from adsopt.bidding.theses.problem import Problem
 from adsopt.domain.advice import Advice, Bids, Plans
-from adsopt.domain.columns import Columns, Floats, Texts
+from adsopt.domain.columns import Floats, Texts
+from adsopt.domain.joining import stacked
 from adsopt.domain.money import bid_text
 from adsopt.domain.names import Strategy
 from adsopt.domain.portfolio import Portfolio
@@ -24,8 +22,6 @@ FAILS_DATA_TEST = (
     f"No advice: too little data. This strategy needs {BIDS_NEEDED} different bids, each with "
     f"clicks on {DAYS_NEEDED} days. The pooled strategy needs no such test."
 )
-
-C = TypeVar("C", bound=Columns)
 
 
 def advise(
@@ -52,7 +48,7 @@ def advise(
         decision = decide(problem, strategy, settings)
         bids.append(_bids(problem, decision, beliefs.basis[rows], strategy))
         plans.append(_plan(problem, decision))
-    return Advice(_joined(bids), _joined(plans))
+    return Advice(stacked(bids), stacked(plans))
 
 
 def _bids(problem: Problem, decision: Decision, basis: Texts, strategy: Strategy) -> Bids:
@@ -113,8 +109,3 @@ def _roi_interval(chosen: Outlook, click_value: float, bookings: float) -> Float
     errors = np.r_[chosen.clicks_sd / clicks, chosen.cost_sd / cost]
     shape = 1 / (1 / bookings + errors @ errors)
     return np.asarray(click_value * clicks / cost * gammaincinv(shape, [0.05, 0.95]) / shape)
-
-
-def _joined(parts: list[C]) -> C:
-    names = (field.name for field in fields(parts[0]))
-    return type(parts[0])(*(np.concatenate([vars(p)[name] for p in parts]) for name in names))
