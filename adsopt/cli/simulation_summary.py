@@ -1,14 +1,9 @@
 """The scores of a simulation."""
 
-from collections.abc import Sequence
-
 import click
 import pandas as pd
 
 from adsopt.cli.output import print_rows, print_table
-from adsopt.domain.money import counted
-from adsopt.simulation.loop import Trial
-from adsopt.simulation.recipe import Recipe
 from adsopt.simulation.scores import figures
 
 SIMULATED = "These figures come from simulated markets. They are no forecast for real campaigns."
@@ -27,15 +22,6 @@ Caused     campaign-days with a breach that holding the first bids would have av
 Advised    open sub-campaigns that got a bid
 Coverage   90% ROI intervals that held the true ROI
 Oversteps  bids that moved by more than the allowed step, which the clairvoyant ignores"""
-
-
-def describe(recipes: Sequence[Recipe], trial: Trial) -> str:
-    recipe = recipes[0]
-    return (
-        f"Simulated: {counted(len(recipes), 'market')} of {counted(recipe.campaigns, 'campaign')}, "
-        f"{counted(trial.nights, 'night')}, {recipe.traffic} traffic, {recipe.auction} auctions, "
-        f"{recipe.scenario}"
-    )
 
 
 def print_scores(tallies: pd.DataFrame, title: str, output_format: str) -> None:

@@ -16,7 +16,14 @@ def best_bids(market: Market, day: int, is_open: Flags) -> Floats:
 
     Where no bids keep both limits, these are the cheapest.
     """
-    market = market.select(is_open)
+    asked = day, is_open.tobytes()
+    if asked not in market.solved:
+        market.solved[asked] = np.zeros(len(is_open))
+        market.solved[asked][is_open] = _solved(market.select(is_open), day)
+    return market.solved[asked].copy()
+
+
+def _solved(market: Market, day: int) -> Floats:
     campaigns, campaign = market.campaigns, market.subs.campaign
     options = market.settable(
         np.geomspace(campaigns.min_bid, campaigns.max_bid, OPTIONS).T[campaign]
@@ -25,9 +32,7 @@ def best_bids(market: Market, day: int, is_open: Flags) -> Floats:
     choice = _at_one_price(market, truth.revenue, truth.cost)
     for _ in range(REPAIRS):
         choice = _with_best_change(market, truth.revenue, truth.cost, choice)
-    bids = np.zeros(len(is_open))
-    bids[is_open] = _chosen(options, choice)
-    return bids
+    return _chosen(options, choice)
 
 
 def _at_one_price(market: Market, revenue: Floats, cost: Floats) -> Ints:

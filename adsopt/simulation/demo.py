@@ -40,9 +40,8 @@ def fill_demo(market: Market, path: Path) -> Database:
         with TemporaryDirectory(prefix=".adsopt-demo-", dir=path.parent) as folder:
             draft = Path(folder, "demo.db")
             database = Database(Settings(), sqlite_url(draft))
-            Platform(market, database, past_reports(market, HISTORY_DAYS)).open(
-                ~market.subs.is_open
-            )
+            platform = Platform(market, database, past_reports(market, HISTORY_DAYS))
+            platform.open(~market.subs.is_open)
             mark_as_demo(database)
             draft.replace(path)
     except OSError as error:

@@ -15,6 +15,7 @@ from adsopt.simulation.market import Market, TrueCampaigns, TrueSubCampaigns
 from adsopt.simulation.recipe import Recipe
 
 MEDIAN_SEARCHES = {"thin": 500, "busy": 5000}  # a campaign and day, over all countries
+OPEN_COUNTRIES = 12  # a campaign
 USUAL_CLICK_EUROS = 0.6
 USUAL_TOP_CLICK_RATE = 0.055
 USUAL_BOOKING_RATE = 0.018
@@ -125,7 +126,7 @@ def _draw_subcampaigns(recipe: Recipe, campaigns: pd.DataFrame, rng: Generator) 
     return subs.assign(
         campaign=by.campaign,
         country=by.country,
-        is_open=_opened(recipe, campaigns, appeal, rng)[by.campaign, by.country],
+        is_open=_opened(campaigns, appeal, rng)[by.campaign, by.country],
         top_click_rate=USUAL_TOP_CLICK_RATE * clicking,
         booking_value=subs.average_booking_value * stay,
     )
@@ -165,20 +166,19 @@ def _appeal(campaigns: pd.DataFrame) -> Floats:
     return np.asarray(searches / searches.sum(axis=1, keepdims=True))
 
 
-def _opened(recipe: Recipe, campaigns: pd.DataFrame, appeal: Floats, rng: Generator) -> Flags:
+def _opened(campaigns: pd.DataFrame, appeal: Floats, rng: Generator) -> Flags:
     """Small hotels keep to the obvious countries; large ones also try the small countries."""
     caution = np.clip(1.5 - campaigns.log_size.to_numpy(), 0.1, 3)[:, None]
     liking = caution * np.log(appeal) + rng.gumbel(size=appeal.shape)
     home = USER_COUNTRIES.index.get_indexer(pd.Index(campaigns.hotel_country))
     liking[np.arange(len(home)), home] = np.inf
-    return np.asarray((-liking).argsort(axis=1).argsort(axis=1) < recipe.open_countries)
+    return np.asarray((-liking).argsort(axis=1).argsort(axis=1) < OPEN_COUNTRIES)
 
 
 def _with_floors_and_budgets(market: Market, rng: Generator) -> Market:
     """Set against the last week of the usual bids: some are slack, some bind, some are missed."""
     bids, count = market.subs.usual_bid * market.subs.is_open, len(market.campaigns)
-    week = (market.expected(day, bids) for day in range(-7, 0))
-    cost, revenue = np.mean([(market.total(d.cost), market.total(d.revenue)) for d in week], axis=0)
+    revenue, cost = np.mean([market.outcome(day, bids) for day in range(-7, 0)], axis=0)
     floor = revenue / cost * rng.lognormal(-0.25, 0.27, count)
     is_tight = rng.random(count) < 0.4
     slack = np.where(is_tight, rng.lognormal(0.35, 0.25, count), rng.uniform(3, 10, count))

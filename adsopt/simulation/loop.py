@@ -1,8 +1,8 @@
 """The closed loop: each night's bids shape the reports from which later nights learn."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import product
+from functools import lru_cache, partial
 
 import pandas as pd
 
@@ -15,6 +15,7 @@ from adsopt.simulation.platform import Platform
 from adsopt.simulation.policies import Policy, allowed_range
 from adsopt.simulation.recipe import Recipe
 from adsopt.simulation.scores import tally
+from adsopt.simulation.tournament import Tally, play_all
 from adsopt.store.database import Database
 
 
@@ -25,17 +26,15 @@ class Trial:
     nights: int
     history_days: int = 120
     settings: Settings = field(default_factory=Settings)
-    # It may open a country, or run another job on the platform's database.
-    before_night: Callable[[Platform], None] = lambda platform: None
+    processes: int = 1  # that play side by side
 
 
-def play(market: Market, policy: Policy, trial: Trial) -> Iterator[dict[str, float]]:
+def play(market: Market, policy: Policy, trial: Trial) -> Iterator[Tally]:
     """A tally for each night, in a database of its own in memory."""
     reports = list(past_reports(market, trial.history_days))
-    platform = Platform(market, Database(trial.settings, "sqlite://"), reports)
+    platform = Platform(market, Database(trial.settings, "sqlite://"), reports, lazily=True)
     first_bids = platform.bids
     for day in range(trial.nights):
-        trial.before_night(platform)
         sent = [report for report in reports if report.day <= day - trial.settings.data.delay_days]
         decision = policy(platform, sent)
         yield tally(platform, decision, first_bids, allowed_range(platform, sent))
@@ -49,11 +48,14 @@ def compare(
     progress: Progress = no_progress,
 ) -> pd.DataFrame:
     """Tallies by policy, seed and night. Each policy meets the same markets and the same past."""
-    tallies: list[dict[str, str | float]] = []
-    total = len(recipes) * len(policies) * trial.nights
-    for recipe, (name, policy) in product(recipes, policies.items()):
-        market = make_market(recipe).only_open()
-        for night, sums in enumerate(play(market, policy, trial), start=1):
-            tallies.append({"policy": name, "seed": recipe.seed, "night": night, **sums})
-            progress("Simulating nights", len(tallies), total)
-    return pd.DataFrame(tallies)
+    players = {name: partial(_play_recipe, policy, trial) for name, policy in policies.items()}
+    return play_all(recipes, players, trial.nights, trial.processes, progress)
+
+
+def _play_recipe(policy: Policy, trial: Trial, recipe: Recipe) -> Iterator[Tally]:
+    return play(_open_market(recipe), policy, trial)
+
+
+@lru_cache(maxsize=1)
+def _open_market(recipe: Recipe) -> Market:
+    return make_market(recipe).only_open()

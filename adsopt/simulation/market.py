@@ -1,6 +1,6 @@
 """A market whose truth is known: what any bids are expected to earn, and what a day reports."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from typing import Any, Self
 
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from adsopt.domain.columns import Columns, Flags, Floats, Ints, Texts, group_sums
+from adsopt.domain.columns import Columns, Flags, Floats, Ints, Texts, group_sums, ratio
 from adsopt.simulation.auctions import Auctions
 from adsopt.simulation.conditions import Conditions
 from adsopt.simulation.geography import USER_COUNTRIES
@@ -104,6 +104,8 @@ class Market:
     subs: TrueSubCampaigns
     auctions: Auctions
     conditions: Conditions
+    # The clairvoyant's bids by day and open sub-campaigns, which every policy is scored against.
+    solved: dict[tuple[int, bytes], Floats] = field(default_factory=dict, init=False, compare=False)
 
     def date(self, day: int) -> date:
         return self.recipe.first_night + timedelta(day)
@@ -150,6 +152,11 @@ class Market:
             revenue=conversions * _along(booking_value, bids),
         )
 
+    def outcome(self, day: int, bids: Floats) -> tuple[Floats, Floats]:
+        """Each campaign's true revenue and cost."""
+        truth = self.expected(day, bids)
+        return self.total(truth.revenue), self.total(truth.cost)
+
     def report(self, day: int, bids: Floats) -> Report:
         """One noisy day around `expected`. The same day and bids always give the same report."""
         rng = np.random.default_rng([self.recipe.seed, self.date(day).toordinal()])
@@ -159,9 +166,9 @@ class Market:
         impressions = _successes(eligible, mean.impressions, mean.eligible_impressions, 60, rng)
         clicks = _successes(impressions, mean.clicks, mean.impressions, 500, rng)
         booked = _successes(clicks, mean.conversions, mean.clicks, 400, rng)
-        cost = clicks * _each(mean.cost, mean.clicks) * _noise(0.08, len(bids), rng)
+        cost = clicks * ratio(mean.cost, mean.clicks) * _noise(0.08, len(bids), rng)
         sub = np.repeat(np.arange(len(bids)), booked)
-        value = _each(mean.revenue, mean.conversions)[sub] * _noise(0.6, len(sub), rng)
+        value = ratio(mean.revenue, mean.conversions)[sub] * _noise(0.6, len(sub), rng)
         return Report(
             day=day,
             bids=bids,
@@ -194,10 +201,6 @@ def _along(values: NDArray[Any], bids: Floats) -> NDArray[Any]:
     return values.reshape(-1, *[1] * (bids.ndim - 1))
 
 
-def _each(total: Floats, count: Floats) -> Floats:
-    return total / np.maximum(count, 1e-300)
-
-
 def _noise(spread: float, size: int, rng: Generator) -> Floats:
     """Factors with a mean of 1 and this standard deviation."""
     return rng.gamma(spread**-2, spread**2, size)
@@ -207,5 +210,5 @@ def _successes(
     trials: Ints, top: Floats, bottom: Floats, steadiness: float, rng: Generator
 ) -> Ints:
     """Beta-binomial: the day's rate wavers about top / bottom, and less the steadier it is."""
-    rate = np.clip(_each(top, bottom), 1e-9, 1 - 1e-9)
+    rate = np.clip(ratio(top, bottom), 1e-9, 1 - 1e-9)
     return rng.binomial(trials, rng.beta(rate * steadiness, (1 - rate) * steadiness))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -19,6 +20,7 @@ from adsopt.simulation.platform import Platform
 from adsopt.simulation.policies import Decision, strategy_policy
 from adsopt.simulation.recipe import Recipe
 from adsopt.simulation.scores import figures
+from adsopt.simulation.tournament import Tally, play_all
 
 PRIORS = ("zero", "combine", "pooled")
 AS_GOOD_AS_ZERO = 1e-9  # a curve of exactly nothing would not say what a click costs
@@ -32,19 +34,13 @@ def compare_priors(
     progress: Progress = no_progress,
 ) -> pd.DataFrame:
     """Tallies from the opening on. The pooled strategy reads no stored prior: it is its own."""
-    plays = [(s, p) for s in strategies for p in PRIORS if s != "pooled" or p == "pooled"]
-    tallies: list[dict[str, str | float]] = []
-    done, total = 0, len(recipes) * len(plays) * trial.nights
-    for recipe, (strategy, prior) in product(recipes, plays):
-        market = make_market(recipe)
-        market = market.select(market.subs.is_open | largest_closed_countries(market))
-        nights = _play(market, strategy, prior, trial, opening_night - 1)
-        for night, sums in enumerate(nights, start=1):
-            if night >= opening_night:
-                name = f"{strategy}, {prior} prior"
-                tallies.append({"policy": name, "seed": recipe.seed, "night": night, **sums})
-            progress("Simulating nights", done := done + 1, total)
-    return pd.DataFrame(tallies)
+    players = {
+        f"{strategy}, {prior} prior": partial(_play, strategy, prior, trial, opening_night - 1)
+        for strategy, prior in product(strategies, PRIORS)
+        if strategy != "pooled" or prior == "pooled"
+    }
+    tallies = play_all(recipes, players, trial.nights, trial.processes, progress)
+    return tallies[tallies.night >= opening_night]
 
 
 def largest_closed_countries(market: Market) -> Flags:
@@ -69,17 +65,17 @@ def opening_figures(tallies: pd.DataFrame, by: list[str]) -> pd.DataFrame:
 
 
 def _play(
-    market: Market, strategy: Strategy, prior: str, trial: Trial, opening_day: int
-) -> Iterator[dict[str, float]]:
+    strategy: Strategy, prior: str, trial: Trial, opening_day: int, recipe: Recipe
+) -> Iterator[Tally]:
+    market = make_market(recipe)
+    market = market.select(market.subs.is_open | largest_closed_countries(market))
     is_new = ~market.subs.is_open
-    tonight: dict[str, float] = {}
+    tonight: Tally = {}
 
-    def before_night(platform: Platform) -> None:
+    def policy(platform: Platform, reports: Sequence[Report]) -> Decision:
         if platform.day == opening_day:
             platform.open(is_new)
             _store_prior(platform, prior)
-
-    def policy(platform: Platform, reports: Sequence[Report]) -> Decision:
         decision = strategy_policy(strategy)(platform, reports)
         best = best_bids(market, platform.day, platform.is_open)
         revenue, asked = _euros(market, platform.day, decision.applied_to(platform.bids) * is_new)
@@ -87,15 +83,14 @@ def _play(
         tonight.update(new_revenue=revenue, new_asked=asked, best_new_revenue=best_revenue)
         return decision
 
-    for sums in play(market, policy, replace(trial, before_night=before_night)):
+    for sums in play(market, policy, trial):
         yield sums | tonight
 
 
 def _euros(market: Market, day: int, bids: Floats) -> tuple[float, float]:
     """True revenue, and the revenue that the ROI floors ask for its cost."""
-    truth, campaigns = market.expected(day, bids), market.campaigns
-    revenue, cost = (market.total(x) / campaigns.per_euro for x in (truth.revenue, truth.cost))
-    return float(revenue.sum()), float(campaigns.min_roi @ cost)
+    revenue, cost = np.array(market.outcome(day, bids)) / market.campaigns.per_euro
+    return float(revenue.sum()), float(market.campaigns.min_roi @ cost)
 
 
 def _store_prior(platform: Platform, prior: str) -> None:

@@ -1,8 +1,10 @@
 """Regret and breaches, night by night."""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
@@ -23,23 +25,9 @@ BASELINE_LINES = {
 
 def save_plot(tallies: pd.DataFrame, title: str, path: Path) -> None:
     """A line a policy over all seeds, in a band from the best seed to the worst."""
-    overall = figures(tallies, ["policy", "night"])
-    by_seed = figures(tallies, ["policy", "seed", "night"])
     figure = Figure(figsize=(13, 4.4), layout="constrained")
-    for axes, (name, heading) in zip(figure.subplots(1, len(PANELS)), PANELS.items(), strict=True):
-        for policy, nights in overall.groupby("policy", sort=False):
-            style = BASELINE_LINES.get(str(policy), {"linewidth": 2})
-            marker = "o" if len(nights) == 1 else ""
-            (line,) = axes.plot(nights.night, nights[name], marker=marker, label=policy, **style)
-            seeds = by_seed[by_seed.policy == policy].groupby("night")[name]
-            band = {"color": line.get_color(), "alpha": 0.1, "linewidth": 0}
-            axes.fill_between(nights.night, seeds.min(), seeds.max(), **band)
-        axes.set(title=heading, xlabel="Night")
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        axes.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=True))
-        axes.yaxis.set_major_formatter(PercentFormatter(decimals=0))
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.grid(axis="y", alpha=0.3)
+    for axes, name in zip(figure.subplots(1, len(PANELS)), PANELS, strict=True):
+        _draw_panel(axes, tallies, name)
     figure.suptitle(title)
     figure.legend(
         *axes.get_legend_handles_labels(), loc="outside lower center", ncols=7, frameon=False
@@ -50,3 +38,20 @@ def save_plot(tallies: pd.DataFrame, title: str, path: Path) -> None:
         raise AdsoptError(
             f"Cannot write {path}: {error.strerror}. Choose another --plot."
         ) from None
+
+
+def _draw_panel(axes: Axes, tallies: pd.DataFrame, name: str) -> None:
+    for policy, played in tallies.groupby("policy", sort=False):
+        nights = figures(played, ["night"])
+        seeds = figures(played, ["seed", "night"]).groupby("night")[name]
+        style: dict[str, Any] = BASELINE_LINES.get(str(policy), {"linewidth": 2})
+        marker = "o" if len(nights) == 1 else ""
+        (line,) = axes.plot(nights.night, nights[name], marker=marker, label=policy, **style)
+        color = line.get_color()
+        axes.fill_between(nights.night, seeds.min(), seeds.max(), color=color, alpha=0.1, lw=0)
+    axes.set(title=PANELS[name], xlabel="Night")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=True))
+    axes.yaxis.set_major_formatter(PercentFormatter(decimals=0))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(axis="y", alpha=0.3)

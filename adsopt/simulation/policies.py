@@ -112,7 +112,7 @@ def allowed_range(platform: Platform, reports: Sequence[Report]) -> tuple[Floats
     seen = np.sum([day.impressions for day in reports[-14:]], axis=0)
     is_mobile: Flags = subs.device == "mobile"
     share = ratio(seen, market.total(seen)[subs.campaign])
-    step = step_for(share, is_mobile, platform.database.settings.bidding)
+    step = step_for(share, is_mobile, platform.settings.bidding)
     return step_range(platform.bids, step, market.campaigns.bid_step[subs.campaign])
 
 

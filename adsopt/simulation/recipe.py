@@ -38,7 +38,6 @@ class Recipe:
     traffic: TrafficLevel = "thin"
     auction: Auction = "mixed"
     scenario: Scenario = "steady"
-    open_countries: int = 12  # a campaign, out of 30
     without_eligible: float = 0.25  # the share of campaigns that report no eligible impressions
     first_night: date = date(2026, 5, 4)
     extra_shifts: tuple[Shift, ...] = ()

@@ -18,10 +18,10 @@ def tally(
 ) -> dict[str, float]:
     """One night's counts and sums, before its bids are set. Revenue is in euros."""
     market, day, bids = platform.market, platform.day, decision.applied_to(platform.bids)
-    revenue, cost = _outcome(market, day, bids)
-    best, _ = _outcome(market, day, best_bids(market, day, platform.is_open))
+    revenue, cost = market.outcome(day, bids)
+    best, _ = market.outcome(day, best_bids(market, day, platform.is_open))
     kept = _kept(market, revenue, cost)
-    was_kept = _kept(market, *_outcome(market, day, first_bids))
+    was_kept = _kept(market, *market.outcome(day, first_bids))
     leeway = 1.001 * market.campaigns.bid_step[market.subs.campaign]
     is_overstep = (bids < allowed[0] - leeway) | (bids > allowed[1] + leeway)
     euros = 1 / market.campaigns.per_euro
@@ -62,11 +62,6 @@ def faults(tallies: pd.DataFrame) -> list[str]:
         for policy, count in tallies.groupby("policy").faults.sum().items()
         if count
     ]
-
-
-def _outcome(market: Market, day: int, bids: Floats) -> tuple[Floats, Floats]:
-    truth = market.expected(day, bids)
-    return market.total(truth.revenue), market.total(truth.cost)
 
 
 def _kept(market: Market, revenue: Floats, cost: Floats) -> Floats:

@@ -91,13 +91,20 @@ def test_the_real_job_bids_within_the_step_and_starts_a_country_opened_mid_run()
     new = (subs.campaign == 0) & (subs.country == subs.country[~subs.is_open][0])
     platforms = []
 
-    def open_on_the_second_night(platform):
+    def open_on_the_second_night(platform, reports):
         platforms.append(platform)
         if platform.day == 1:
             platform.open(new)
+        return strategy_policy("pooled")(platform, reports)
 
-    trial = Trial(nights=2, history_days=30, before_night=open_on_the_second_night)
-    tallies = pd.DataFrame(play(market, strategy_policy("pooled"), trial))
+    tallies = pd.DataFrame(play(market, open_on_the_second_night, Trial(2, history_days=30)))
     assert tallies.open.tolist() == [108, 111]
     assert tallies.faults.sum() == tallies.oversteps.sum() == 0
     assert (platforms[0].bids[new] > 0).all()
+
+
+def test_several_processes_give_the_tallies_of_one():
+    recipes, trial = [Recipe(2, seed) for seed in (1, 2)], Trial(nights=2, history_days=30)
+    policies = {"pooled": strategy_policy("pooled"), **BASELINES}
+    together = compare(recipes, policies, replace(trial, processes=2))
+    pd.testing.assert_frame_equal(together, compare(recipes, policies, trial))

@@ -5,9 +5,7 @@ import click
 
 from adsopt.cli.options import choice, config_option, format_option, plot_option
 from adsopt.domain.names import Strategy
-from adsopt.simulation.recipe import Auction, Recipe, Scenario, TrafficLevel
-
-PRIOR_STRATEGIES: tuple[Strategy, ...] = ("gcb-safe", "pooled")
+from adsopt.simulation.recipe import Auction, Scenario, TrafficLevel
 
 
 @click.command("simulate", context_settings={"show_default": True})
@@ -37,47 +35,31 @@ PRIOR_STRATEGIES: tuple[Strategy, ...] = ("gcb-safe", "pooled")
 @plot_option("regret and breaches by night")
 @format_option
 @config_option
-def command(
-    strategies: tuple[Strategy, ...],
-    open_on: int | None,
-    plot: Path | None,
-    output_format: str,
-    config: Path | None,
-    **terms: Any,
-) -> None:
+def command(plot: Path | None, output_format: str, config: Path | None, **terms: Any) -> None:
     """Score strategies on simulated markets whose truth is known.
 
     Each strategy bids night after night through the real job, beside holding the bids, a simple
     rule and the clairvoyant. It uses your settings, and never touches your database.
     """
-    if open_on and open_on > terms["nights"]:
+    if terms["open_on"] and terms["open_on"] > terms["nights"]:
         raise click.UsageError("--open-on lies after the last night. Lower it, or raise --nights.")
 
     from adsopt.cli.logs import progress, start_logging
     from adsopt.cli.output import finish
     from adsopt.cli.prior_summary import print_prior_scores
-    from adsopt.cli.simulation_summary import describe, print_scores
+    from adsopt.cli.simulation_summary import print_scores
     from adsopt.settings import load_settings
-    from adsopt.simulation.loop import Trial, compare
-    from adsopt.simulation.openings import compare_priors
-    from adsopt.simulation.plot import save_plot
-    from adsopt.simulation.policies import BASELINES, strategy_policy
+    from adsopt.simulation.experiment import Experiment
     from adsopt.simulation.scores import faults
 
     start_logging()
-    trial = Trial(terms.pop("nights"), settings=load_settings(config))
-    first_seed, seeds = terms.pop("first_seed"), terms.pop("seeds")
-    recipes = [Recipe(seed=first_seed + offset, **terms) for offset in range(seeds)]
-    title = describe(recipes, trial) + (f", opening on night {open_on}" if open_on else "")
+    experiment = Experiment(load_settings(config), **terms)
     with progress() as report:
-        if open_on:
-            chosen = list(dict.fromkeys(strategies or PRIOR_STRATEGIES))
-            tallies = compare_priors(recipes, chosen, trial, open_on, report)
-        else:
-            chosen = list(strategies or [trial.settings.bidding.strategy])
-            policies = {str(name): strategy_policy(name) for name in chosen} | BASELINES
-            tallies = compare(recipes, policies, trial, report)
-    (print_prior_scores if open_on else print_scores)(tallies, title, output_format)
+        tallies = experiment.run(report)
+    print_tallies = print_prior_scores if experiment.open_on else print_scores
+    print_tallies(tallies, experiment.title, output_format)
     if plot:
-        save_plot(tallies, title, plot)
+        from adsopt.simulation.plot import save_plot
+
+        save_plot(tallies, experiment.title, plot)
     finish(faults(tallies))

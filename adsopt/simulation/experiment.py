@@ -1,0 +1,55 @@
+"""What `adsopt simulate` was asked to compare."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from adsopt.domain.money import counted
+from adsopt.domain.names import Strategy
+from adsopt.jobs.request import Progress
+from adsopt.jobs.workers import usable_cores
+from adsopt.settings import Settings
+from adsopt.simulation.loop import Trial, compare
+from adsopt.simulation.openings import compare_priors
+from adsopt.simulation.policies import BASELINES, strategy_policy
+from adsopt.simulation.recipe import Auction, Recipe, Scenario, TrafficLevel
+
+PRIOR_STRATEGIES: tuple[Strategy, ...] = ("gcb-safe", "pooled")
+MOST_PROCESSES = 4  # each holds a market's database in memory
+
+
+@dataclass(frozen=True)
+class Experiment:
+    settings: Settings
+    strategies: tuple[Strategy, ...]  # none means the default
+    scenario: Scenario
+    auction: Auction
+    traffic: TrafficLevel
+    campaigns: int
+    nights: int
+    seeds: int
+    first_seed: int
+    open_on: int | None  # the night on which every campaign opens a country
+
+    @property
+    def title(self) -> str:
+        return (
+            f"Simulated: {counted(self.seeds, 'market')} of {counted(self.campaigns, 'campaign')}, "
+            f"{counted(self.nights, 'night')}, {self.traffic} traffic, {self.auction} auctions, "
+            f"{self.scenario}{f', opening on night {self.open_on}' if self.open_on else ''}"
+        )
+
+    def run(self, progress: Progress) -> pd.DataFrame:
+        """Tallies by policy, seed and night."""
+        recipes = [
+            Recipe(self.campaigns, seed, self.traffic, self.auction, self.scenario)
+            for seed in range(self.first_seed, self.first_seed + self.seeds)
+        ]
+        default = PRIOR_STRATEGIES if self.open_on else (self.settings.bidding.strategy,)
+        strategies = self.strategies or default
+        processes = min(usable_cores(), MOST_PROCESSES, len(recipes) * len(strategies))
+        trial = Trial(self.nights, settings=self.settings, processes=processes)
+        if self.open_on:
+            return compare_priors(recipes, strategies, trial, self.open_on, progress)
+        policies = {str(name): strategy_policy(name) for name in strategies} | BASELINES
+        return compare(recipes, policies, trial, progress)
