@@ -98,3 +98,11 @@ def test_a_country_that_once_ran_is_forecast_however_little_it_promises(sqlite_a
     )
     monkeypatch.setattr(open_countries, "SPARE_CANDIDATES", -3)  # so that none is promising
     assert suggest(agency).user_country.tolist() == ["DE"]
+
+
+def test_a_countrys_score_does_not_depend_on_the_other_candidates(sqlite_agency):
+    agency = sqlite_agency.load(uneven())
+    agency.sql("UPDATE hotels SET average_booking_value = 900")
+    among_others = suggest(agency).set_index("user_country").score
+    agency.configure('[openings]\nexcluded_countries = ["NA"]')
+    assert suggest(agency).score.item() == pytest.approx(among_others["FR"], rel=1e-5)

@@ -97,7 +97,14 @@ def _credible_bookings(portfolio: Portfolio, hotel: Ints, usual: Floats) -> tupl
     most = typical * (3 + 7 / np.maximum(count, 1))  # ten times for one booking, three for many
     is_credible = (each <= most) & ((each > 0) | never_valued)
     count, worth = count * is_credible, worth * is_credible
-    imagined = np.where(stated > 0, STATED_AVERAGE_BOOKINGS / np.bincount(hotel)[hotel, None], 0)
+    imagined = STATED_AVERAGE_BOOKINGS * (stated > 0) * _share_of_hotel(portfolio, hotel)[:, None]
     count[:, -1:] += imagined
     worth[:, -1:] += imagined * np.nan_to_num(stated)
     return count, worth
+
+
+def _share_of_hotel(portfolio: Portfolio, hotel: Ints) -> Floats:
+    """Alike for those that have run, so that asking about one more country changes no other's."""
+    has_run = portfolio.has_run
+    counts = has_run | (np.bincount(hotel, has_run) == 0)[hotel]
+    return np.asarray(counts / np.bincount(hotel, counts)[hotel])
