@@ -1,6 +1,5 @@
 """What a step beside the bids finds in a batch, with each hotel's fault kept to itself."""
 
-import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -13,10 +12,8 @@ from adsopt.bidding.holds import find_holds
 from adsopt.domain.columns import Flags
 from adsopt.domain.flaws import Flaw
 from adsopt.domain.portfolio import Portfolio
-from adsopt.errors import AdsoptError
+from adsopt.jobs.isolation import isolating_failures
 from adsopt.jobs.survey import Batch, Survey
-
-log = logging.getLogger(__name__)
 
 HELD = "Its newest data is in doubt, so its bids are held. adsopt suggest-bids says why."
 
@@ -81,23 +78,12 @@ def find_in_batch(
         faults=[f"{campaigns.name(row)}: {why}" for row, why in enumerate(fault) if why],
     )
     sound = portfolio.select(~is_faulty & ~has_ended & ~is_held)
-    found = Findings.joined([left_out, _isolating_failures(sound, find)])
+    found = Findings.joined([left_out, *isolating_failures(sound, find, _failed)])
     if found.rows.empty:
         return found
     currency = campaigns.currency[campaigns.rows_of(found.rows)]
     return replace(found, rows=found.rows.assign(currency=currency))
 
 
-def _isolating_failures(portfolio: Portfolio, find: Callable[[Portfolio], Findings]) -> Findings:
-    hotels = sorted(set(portfolio.campaigns.hotel_id))
-    try:
-        return find(portfolio) if hotels else Findings()
-    except AdsoptError:
-        raise
-    except Exception as error:
-        log.debug("The forecast failed", exc_info=True)
-        if len(hotels) == 1:
-            advice = "Check its rows with adsopt check."
-            return Findings(faults=[f"Hotel {hotels[0]}: its forecast failed: {error}. {advice}"])
-        halves = hotels[: len(hotels) // 2], hotels[len(hotels) // 2 :]
-        return Findings.joined([_isolating_failures(portfolio.of_hotels(h), find) for h in halves])
+def _failed(campaign: Portfolio, why: str) -> Findings:
+    return Findings(faults=[f"{campaign.campaigns.name(0)}: its forecast failed: {why}"])

@@ -1,6 +1,5 @@
 """Plan a batch of hotels, so that one campaign's fault costs only that campaign."""
 
-import logging
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -10,10 +9,8 @@ from adsopt.bidding.pacing import is_running
 from adsopt.bidding.sheet import USUAL_STEPS, BidSheet, held_sheet, unadvised_sheet
 from adsopt.domain.columns import Flags
 from adsopt.domain.portfolio import Portfolio
-from adsopt.errors import AdsoptError
+from adsopt.jobs.isolation import isolating_failures
 from adsopt.settings import BiddingSettings
-
-log = logging.getLogger(__name__)
 
 OUT_OF_DATES = "The day lies outside the campaign's start and end dates."
 NO_COUNTRY = "It has no open country. Open one in metasearches_countries."
@@ -39,28 +36,13 @@ def plan_campaigns(
         yield unadvised_sheet(idle, "idle", reasons, is_fault=False)
     if is_held.any():
         yield held_sheet(portfolio.select(is_held), holds.take(is_held), settings)
-    if is_sound.any():
-        yield from _isolating_failures(portfolio.select(is_sound), planner)
+    yield from isolating_failures(portfolio.select(is_sound), planner, _failed)
 
 
 def _has_open_country(portfolio: Portfolio) -> Flags:
     return portfolio.total(portfolio.subs.is_open) > 0
 
 
-def _isolating_failures(portfolio: Portfolio, planner: Planner) -> Iterator[BidSheet]:
-    """On a failure, try each half: first by hotel, whose campaigns learn together."""
-    try:
-        yield planner(portfolio)
-    except AdsoptError:
-        raise
-    except Exception as error:
-        log.debug("Planning failed", exc_info=True)
-        campaigns = portfolio.campaigns
-        if len(campaigns) == 1:
-            reason = f"Planning failed: {error}. Check its rows with adsopt check."
-            yield unadvised_sheet(portfolio, "skipped", np.array([reason], object), is_fault=True)
-            return
-        hotels, part = np.unique(campaigns.hotel_id, return_inverse=True)
-        part = part if len(hotels) > 1 else np.arange(len(campaigns))
-        for half in (part <= part.max() // 2, part > part.max() // 2):
-            yield from _isolating_failures(portfolio.select(half), planner)
+def _failed(campaign: Portfolio, why: str) -> BidSheet:
+    reason = np.array([f"Planning failed: {why}"], object)
+    return unadvised_sheet(campaign, "skipped", reason, is_fault=True)
