@@ -113,13 +113,13 @@ class Crew:
         if self._scheduler:
             yield from enumerate(self._workers.map(there, items))
         else:
-            yield from _side_by_side(here, partial(self._workers.submit, there), self.size, items)
+            yield from side_by_side(here, partial(self._workers.submit, there), self.size, items)
 
     def _go_on_alone(self) -> None:
         self._database, self._workers, self.size = None, None, 1
 
 
-def _side_by_side(
+def side_by_side(
     here: Callable[[Item], Result],
     send: Callable[[Item], Future[Result]],
     processes: int,

@@ -51,7 +51,7 @@ def _draw_panel(axes: Axes, tallies: pd.DataFrame, name: str) -> None:
         axes.fill_between(nights.night, seeds.min(), seeds.max(), color=color, alpha=0.1, lw=0)
     axes.set(title=PANELS[name], xlabel="Night")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=True))
+    axes.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
     axes.yaxis.set_major_formatter(PercentFormatter(decimals=0))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(axis="y", alpha=0.3)

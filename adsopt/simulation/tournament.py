@@ -1,14 +1,14 @@
 """Let every player play every market, in several processes if there are cores for them."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import product
 from multiprocessing import active_children
 
 import pandas as pd
 
-from adsopt.jobs.crew import _side_by_side as side_by_side
+from adsopt.jobs.crew import side_by_side
 from adsopt.jobs.request import Progress
 from adsopt.jobs.workers import local_processes
 from adsopt.simulation.recipe import Recipe
@@ -36,10 +36,8 @@ def play_all(
     with ExitStack() as stack:
         finished: Iterator[tuple[int, pd.DataFrame]] = enumerate(map(here, games))
         if processes > 1:
-            others = set(active_children())
+            stack.enter_context(_ending_workers_on_failure())
             workers = stack.enter_context(local_processes(processes - 1))
-            for worker in set(active_children()) - others:
-                stack.callback(worker.terminate)  # or Ctrl-C would wait for its game to end
             finished = side_by_side(here, lambda it: workers.submit(_played, it), processes, games)
         for number, tallies in finished:
             played[number] = tallies
@@ -54,3 +52,15 @@ def _played(game: Game, report: Callable[[int], None] = lambda nights: None) -> 
         report(night - 1)
         tallies.append({"policy": name, "seed": recipe.seed, "night": night, **sums})
     return pd.DataFrame(tallies)
+
+
+@contextmanager
+def _ending_workers_on_failure() -> Iterator[None]:
+    """Or Ctrl-C would wait for their games to end."""
+    others = set(active_children())
+    try:
+        yield
+    except BaseException:
+        for worker in set(active_children()) - others:
+            worker.terminate()
+        raise
