@@ -19,12 +19,13 @@ from benchmarks.solver import compare_solvers
 ADSOPT = str(Path(sys.executable).with_name("adsopt"))
 BIDS = ("suggest-bids", "suggest-bids --workers 1")
 NIGHT = (*BIDS, "nightly", "suggest-bids --hotel {hotel}", "explain {hotel}")
+REPORT = "report --output {folder}/report.html"
 OTHERS = (
     "open-countries",
     "coldstart-init",
     "monitor-trends",
     "check",
-    "report --output {folder}/report.html",
+    REPORT,
     "export {folder}/bids.csv",
     *(f"suggest-bids --strategy {name}" for name in ("gcb-safe", "gcb", "adcomb")),
     "coldstart-init --method combine --country NZ",
@@ -32,7 +33,7 @@ OTHERS = (
 COMMANDS = {
     "20": (*NIGHT, *OTHERS),
     "535": (*NIGHT, *OTHERS),
-    "535-moving": NIGHT,
+    "535-moving": (*NIGHT, REPORT),
     "5350": ("suggest-bids", "nightly"),
     "250-countries": ("suggest-bids",),
 }

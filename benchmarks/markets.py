@@ -2,18 +2,22 @@
 
 import os
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
 
 import pycountry
 import sqlalchemy as sa
 
 from adsopt.domain.names import INPUT_TABLES
+from adsopt.jobs.request import Request
+from adsopt.jobs.suggest_bids import suggest_bids
 from adsopt.settings import Settings
 from adsopt.simulation.generator import make_market
 from adsopt.simulation.history import NIGHTLY, RARELY, past_reports
 from adsopt.simulation.platform import Platform
 from adsopt.simulation.recipe import Recipe
 from adsopt.store.database import Database
+from adsopt.store.tables.bids import bid_suggestions, campaign_plans
 
 SEED, HISTORY_DAYS = 2027, 240
 AS_OF = Recipe().first_night
@@ -25,12 +29,13 @@ class Case:
     change_rate: float = RARELY
     copies: int = 1  # of every hotel, under new ids: ten times the work, and quick to fill
     countries: int = 12
+    stored_nights: int = 0  # of earlier results
 
 
 CASES = {
     "20": Case(20),
     "535": Case(535),
-    "535-moving": Case(535, change_rate=NIGHTLY),
+    "535-moving": Case(535, change_rate=NIGHTLY, stored_nights=30),
     "5350": Case(535, copies=10),
     "250-countries": Case(1, countries=250),
 }
@@ -76,6 +81,17 @@ def _fill(case: Case, url: str, engine: sa.Engine) -> None:
             _copy(engine, table, hotel.not_like("~%"), hotel_id=f"~{copy}" + hotel)
         if "user_country" in table.c:
             _add_countries(engine, table, sorted(set(market.subs.user_country)), case.countries)
+    if case.stored_nights:
+        _store_nights(database, engine, case.stored_nights)
+
+
+def _store_nights(database: Database, engine: sa.Engine, nights: int) -> None:
+    """Last night's results, and copies of them for the nights before."""
+    last = AS_OF - timedelta(1)
+    suggest_bids(database, Request(last))
+    for table in (bid_suggestions, campaign_plans):
+        for age in range(1, nights):
+            _copy(engine, table, table.c.as_of == last, as_of=sa.literal(last - timedelta(age)))
 
 
 def _add_countries(engine: sa.Engine, table: sa.Table, have: list[str], wanted: int) -> None:

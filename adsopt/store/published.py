@@ -11,7 +11,7 @@ from adsopt.domain.names import CAMPAIGN, COUNTRY, SUBCAMPAIGN
 from adsopt.domain.portfolio import Campaigns
 from adsopt.store.anchors import PLATFORM_ROUNDING
 from adsopt.store.cleaning import LARGEST, Expression, during, is_clean, observed_bid
-from adsopt.store.dated import open_countries
+from adsopt.store.dated import of_nights, open_countries
 from adsopt.store.observations import sums, unvalued_conversions
 from adsopt.store.snapshot import Snapshot
 from adsopt.store.tables import OWN_TABLES
@@ -25,7 +25,7 @@ def read_results(
 ) -> pd.DataFrame:
     """These hotels' rows of one of adsopt's dated tables."""
     rows = OWN_TABLES.tables[table]
-    query = sa.select(rows).where(_of_nights(rows, hotels, first, last))
+    query = sa.select(rows).where(of_nights(rows, hotels, first, last))
     texts = [c.name for c in rows.c if isinstance(c.type, sa.String) and not c.primary_key]
     return snapshot.frame(query, texts=texts, dates=["as_of"])
 
@@ -81,12 +81,6 @@ def read_outcomes(
     return snapshot.frame(query, dates=["as_of"]).groupby(CAMPAIGN_NIGHT).sum().reset_index()
 
 
-def _of_nights(table: sa.Table, hotels: Collection[str], first: date, last: date) -> Expression:
-    """Each date is named: over a range, the key would be scanned for every other hotel too."""
-    nights = pd.date_range(first, last).date.tolist()
-    return table.c.as_of.in_(nights) & table.c.hotel_id.in_(sorted(hotels))
-
-
 def _advice_with_bid_seen(
     snapshot: Snapshot, campaigns: Campaigns, first: date, last: date
 ) -> sa.Subquery:
@@ -101,7 +95,7 @@ def _advice_with_bid_seen(
         advice.as_of.label("date"),
         bid.scalar_subquery().label("bid_device"),
     )
-    advised = _of_nights(bid_suggestions, set(campaigns.hotel_id), first, last)
+    advised = of_nights(bid_suggestions, set(campaigns.hotel_id), first, last)
     return query.where(advised, advice.suggested_bid.is_not(None)).subquery()
 
 
