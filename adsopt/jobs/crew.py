@@ -2,10 +2,11 @@
 
 import logging
 import math
-from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Executor
 from contextlib import ExitStack, closing
 from functools import partial
+from typing import Protocol, TypeVar
 
 from threadpoolctl import threadpool_limits
 
@@ -16,6 +17,7 @@ from adsopt.jobs.workers import (
     cluster,
     in_own_snapshot,
     local_processes,
+    side_by_side,
     usable_cores,
 )
 from adsopt.store.database import Database
@@ -29,6 +31,14 @@ HOTELS_A_PROCESS = 50  # fewer are done before another process has started
 MOST_UNASKED = 4  # each process is a connection to a database that others use too
 FEW = 25  # hotels take as long to read as a share takes to set up
 SHARES_A_PROCESS = 2  # so that the one that ends first can take over
+
+
+class _HasHotels(Protocol):
+    @property
+    def hotels(self) -> Sequence[str]: ...
+
+
+Part = TypeVar("Part", bound=_HasHotels)
 
 
 class Crew:
@@ -89,17 +99,31 @@ class Crew:
 
     def map(
         self,
-        task: Task[Item, Result],
+        task: Task[Part, Result],
         snapshot: Snapshot,
-        items: Sequence[Item],
-        done: Callable[[Item], None] = lambda item: None,
+        parts: Sequence[Part],
+        progress: Callable[[int, int], None],
     ) -> list[Result]:
-        """Tasks, items and results may be pickled, so a task is a module-level function."""
+        """Tasks, parts and results may be pickled, so a task is a module-level function.
+
+        `progress` is told how many hotels are done, and of how many.
+        """
         results: dict[int, Result] = {}
-        with threadpool_limits(1), closing(self._as_done(task, snapshot, items)) as finished:
+        total, done = sum(len(part.hotels) for part in parts), 0
+        progress(done, total)
+        with threadpool_limits(1), closing(self._as_done(task, snapshot, parts)) as finished:
             for number, result in finished:
                 results[number] = result
-                done(items[number])
+                done += len(parts[number].hotels)
+                progress(done, total)
+        return [results[number] for number in range(len(parts))]
+
+    def compute(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """For work that reads nothing. Its items are large, so they stay on this machine."""
+        with threadpool_limits(1):
+            if self._workers is None or self._scheduler:
+                return list(map(work, items))
+            results = dict(side_by_side(work, self._workers, work, self.size, items))
         return [results[number] for number in range(len(items))]
 
     def _as_done(
@@ -113,37 +137,7 @@ class Crew:
         if self._scheduler:
             yield from enumerate(self._workers.map(there, items))
         else:
-            yield from side_by_side(here, partial(self._workers.submit, there), self.size, items)
+            yield from side_by_side(here, self._workers, there, self.size, items)
 
     def _go_on_alone(self) -> None:
         self._database, self._workers, self.size = None, None, 1
-
-
-def side_by_side(
-    here: Callable[[Item], Result],
-    send: Callable[[Item], Future[Result]],
-    processes: int,
-    items: Sequence[Item],
-) -> Iterator[tuple[int, Result]]:
-    """Whoever is free takes the next item. What a worker fails at, this process does itself."""
-    couriers = ThreadPoolExecutor(processes - 1)  # so that no worker has a queue of its own
-    errands = dict(enumerate(couriers.submit(lambda it: send(it).result(), item) for item in items))
-    try:
-        while errands:
-            ready = (number for number, each in errands.items() if each.done() or each.cancel())
-            number = next(ready, min(errands))
-            errand = errands.pop(number)
-            is_ours = errand.cancelled() or _has_failed(errand)
-            yield number, here(items[number]) if is_ours else errand.result()
-    finally:
-        couriers.shutdown(wait=False, cancel_futures=True)
-
-
-def _has_failed(errand: Future[Result]) -> bool:
-    """Waits for it to end."""
-    error = errand.exception()
-    if isinstance(error, BrokenExecutor):
-        log.warning("A worker died, so this process took over. Check memory, or lower --workers.")
-    elif error:
-        log.debug("A worker failed, so this process took over.", exc_info=error)
-    return error is not None

@@ -157,17 +157,10 @@ def _for_each(
     task: Task[Destination, T],
 ) -> list[T]:
     """The largest are begun first, and the results are in the order of the countries."""
-    total, done = sum(len(destination.hotels) for destination in destinations), 0
-
-    def count(destination: Destination) -> None:
-        nonlocal done
-        done += len(destination.hotels)
-        progress(WATCHING, done, total)
-
-    crew.hire(total)
-    progress(WATCHING, 0, total)
+    crew.hire(sum(len(destination.hotels) for destination in destinations))
     queue = sorted(destinations, key=lambda destination: -len(destination.hotels))
-    results = dict(zip(queue, crew.map(task, snapshot, queue, count), strict=True))
+    found = crew.map(task, snapshot, queue, partial(progress, WATCHING))
+    results = dict(zip(queue, found, strict=True))
     return [results[destination] for destination in destinations]
 
 

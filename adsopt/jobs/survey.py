@@ -5,13 +5,11 @@ itself, and gives --hotel the bids of a full run.
 """
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
-from threadpoolctl import threadpool_limits
 
 from adsopt import __version__
 from adsopt.domain.calendar import Calendar
@@ -92,8 +90,7 @@ class Survey:
         read = partial(_read, self.calendar, loads)
         self._in_hand = sample = joined(self._map(read, hotels, "Reading the market"))
         self.progress("Learning the market", 0, len(hotels))
-        with threadpool_limits(1), ThreadPoolExecutor(crew.size) as threads:
-            prior = learn_market(sample, threads.map)
+        prior = learn_market(sample, crew.compute)
         return Market(loads=loads, prior=prior, evidence=country_evidence(sample))
 
     def map(self, step: Callable[[Batch], T], doing: str) -> list[T]:
@@ -110,15 +107,9 @@ class Survey:
         return lambda snapshot: write_prior(snapshot, self.request.as_of, basis, market)
 
     def _map(self, task: Task[Share, T], hotels: list[str], doing: str) -> list[T]:
-        crew, done = self.request.crew, 0
-
-        def count(share: Share) -> None:
-            nonlocal done
-            done += len(share.hotels)
-            self.progress(doing, done, len(hotels))
-
-        self.progress(doing, 0, len(hotels))
-        return crew.map(task, self.snapshot, divide(hotels, self._in_hand, crew), count)
+        crew = self.request.crew
+        shares = divide(hotels, self._in_hand, crew)
+        return crew.map(task, self.snapshot, shares, partial(self.progress, doing))
 
     @cached_property
     def _basis(self) -> dict[str, Any]:

@@ -2,13 +2,20 @@
 
 import gc
 import importlib
+import logging
 import multiprocessing
 import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import (
+    BrokenExecutor,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+)
 from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
@@ -17,6 +24,8 @@ from threadpoolctl import threadpool_limits
 from adsopt.errors import AdsoptError, UsageError
 from adsopt.store.database import Database
 from adsopt.store.snapshot import Catalogue, Snapshot
+
+log = logging.getLogger(__name__)
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -44,7 +53,7 @@ def local_processes(count: int) -> Iterator[Executor]:
     try:
         with _ctrl_c_held_back():
             for _ in range(count):
-                pool.submit(_import, jobs)
+                pool.submit(_get_ready, jobs)
         yield pool
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
@@ -70,6 +79,38 @@ def cluster(scheduler: str, wait_seconds: int) -> Iterator[tuple[Executor, int]]
         yield client.get_executor(pure=False), sum(client.nthreads().values())
 
 
+def side_by_side(
+    here: Callable[[Item], Result],
+    workers: Executor,
+    there: Callable[[Item], Result],
+    processes: int,
+    items: Sequence[Item],
+) -> Iterator[tuple[int, Result]]:
+    """Whoever is free takes the next item. What a worker fails at, this process does itself."""
+    couriers = ThreadPoolExecutor(processes - 1)  # so that no worker has a queue of its own
+    sent = (couriers.submit(lambda it: workers.submit(there, it).result(), item) for item in items)
+    errands = dict(enumerate(sent))
+    try:
+        while errands:
+            ready = (number for number, each in errands.items() if each.done() or each.cancel())
+            number = next(ready, min(errands))
+            errand = errands.pop(number)
+            is_ours = errand.cancelled() or _has_failed(errand)
+            yield number, here(items[number]) if is_ours else errand.result()
+    finally:
+        couriers.shutdown(wait=False, cancel_futures=True)
+
+
+def _has_failed(errand: Future[Result]) -> bool:
+    """Waits for it to end."""
+    error = errand.exception()
+    if isinstance(error, BrokenExecutor):
+        log.warning("A worker died, so this process took over. Check the machine's memory.")
+    elif error:
+        log.debug("A worker failed, so this process took over.", exc_info=error)
+    return error is not None
+
+
 @contextmanager
 def _ctrl_c_held_back() -> Iterator[None]:
     """A process that is started meanwhile never gets it, and so leaves it to its parent."""
@@ -83,9 +124,10 @@ def _ctrl_c_held_back() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
 
 
-def _import(modules: list[str]) -> None:
+def _get_ready(modules: list[str]) -> None:
     for name in modules:
         importlib.import_module(name)
+    threadpool_limits(1)  # the processes have a core each
     gc.freeze()  # or the collector crawls over them all, and the parent waits for it at exit
 
 

@@ -8,9 +8,8 @@ from multiprocessing import active_children
 
 import pandas as pd
 
-from adsopt.jobs.crew import side_by_side
 from adsopt.jobs.request import Progress
-from adsopt.jobs.workers import local_processes
+from adsopt.jobs.workers import local_processes, side_by_side
 from adsopt.simulation.recipe import Recipe
 
 Tally = dict[str, float]
@@ -38,7 +37,7 @@ def play_all(
         if processes > 1:
             stack.enter_context(_ending_workers_on_failure())
             workers = stack.enter_context(local_processes(processes - 1))
-            finished = side_by_side(here, lambda it: workers.submit(_played, it), processes, games)
+            finished = side_by_side(here, workers, _played, processes, games)
         for number, tallies in finished:
             played[number] = tallies
             report(0)

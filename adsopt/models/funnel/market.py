@@ -1,7 +1,8 @@
 """The market prior: all that one hotel's advice takes from the others."""
 
+import operator
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -49,24 +50,24 @@ def fixed_sample(hotels: Iterable[str], size: int) -> list[str]:
     return sorted(sorted(set(hotels), key=lambda hotel: (zlib.crc32(hotel.encode()), hotel))[:size])
 
 
-def learn_market(portfolio: Portfolio, each: Callable[..., Iterator[Any]] = map) -> MarketPrior:
+def learn_market(portfolio: Portfolio, each: Callable[..., Iterable[Any]] = map) -> MarketPrior:
     """Every stage learns from a few hotels; demand and bookings then go on to learn from all.
 
-    `each` is a map, which may learn the parts side by side.
+    `each` is a map, which may learn the auctions and a click's value in two processes.
     """
     portfolio = portfolio.select(_may_teach(portfolio))
     if not len(portfolio.campaigns):
         return FIRST_GUESS
     usual = usual_scales(portfolio)
-    few = portfolio.of_hotels(fixed_sample(portfolio.campaigns.hotel_id, AUCTION_HOTELS))
-    teachers = [_Teachers(p, Scales.of(p, usual), Groups.of(p)) for p in (few, portfolio)]
-    parts = [_learn_auctions, *(partial(_learn_value, name) for name in VALUE_STAGES)]
-    (stages, rhythm), *values = each(lambda part: part(*teachers), parts)
-    stages |= dict(zip(VALUE_STAGES, values, strict=True))
-    return MarketPrior(stages=stages, rhythm=rhythm, scales=usual)
+    halves = [partial(half, portfolio, usual) for half in (_learn_values, _learn_auctions)]
+    values, (stages, rhythm) = each(operator.call, halves)
+    return MarketPrior(stages=stages | values, rhythm=rhythm, scales=usual)
 
 
-def _learn_auctions(few: _Teachers, many: _Teachers) -> tuple[dict[str, StagePrior], RhythmPrior]:
+def _learn_auctions(
+    portfolio: Portfolio, usual: UsualScales
+) -> tuple[dict[str, StagePrior], RhythmPrior]:
+    few, many = _teachers(portfolio, usual)
     stages: dict[str, StagePrior] = {}
 
     def fit(name: str, stage: Stage) -> Posterior:
@@ -79,10 +80,21 @@ def _learn_auctions(few: _Teachers, many: _Teachers) -> tuple[dict[str, StagePri
     return stages, rhythm
 
 
-def _learn_value(name: str, few: _Teachers, many: _Teachers) -> StagePrior:
-    stage = VALUE_STAGES[name]
-    first, _ = learn(stage(few.portfolio, few.scales), few.groups, FIRST_ROUNDS)
-    return learn(stage(many.portfolio, many.scales), many.groups, FURTHER_ROUNDS, first)[0]
+def _learn_values(portfolio: Portfolio, usual: UsualScales) -> dict[str, StagePrior]:
+    few, many = _teachers(portfolio, usual)
+    stages = {}
+    for name, stage in VALUE_STAGES.items():
+        first, _ = learn(stage(few.portfolio, few.scales), few.groups, FIRST_ROUNDS)
+        stages[name], _ = learn(
+            stage(many.portfolio, many.scales), many.groups, FURTHER_ROUNDS, first
+        )
+    return stages
+
+
+def _teachers(portfolio: Portfolio, usual: UsualScales) -> list[_Teachers]:
+    """A few of the hotels, and all of them."""
+    few = portfolio.of_hotels(fixed_sample(portfolio.campaigns.hotel_id, AUCTION_HOTELS))
+    return [_Teachers(each, Scales.of(each, usual), Groups.of(each)) for each in (few, portfolio)]
 
 
 def _may_teach(portfolio: Portfolio) -> Flags:
