@@ -59,8 +59,8 @@ def learn_market(portfolio: Portfolio, each: Callable[..., Iterable[Any]] = map)
     if not len(portfolio.campaigns):
         return FIRST_GUESS
     usual = usual_scales(portfolio)
-    halves = [partial(half, portfolio, usual) for half in (_learn_values, _learn_auctions)]
-    values, (stages, rhythm) = each(operator.call, halves)
+    halves = [partial(half, portfolio, usual) for half in (_learn_auctions, _learn_values)]
+    (stages, rhythm), values = each(operator.call, halves)
     return MarketPrior(stages=stages | values, rhythm=rhythm, scales=usual)
 
 
