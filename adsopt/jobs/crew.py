@@ -10,16 +10,8 @@ from typing import Protocol, TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from adsopt.jobs.workers import (
-    Item,
-    Result,
-    Task,
-    cluster,
-    in_own_snapshot,
-    local_processes,
-    side_by_side,
-    usable_cores,
-)
+from adsopt.jobs.processes import LocalWorkers, local_workers, usual_processes
+from adsopt.jobs.workers import Item, Result, Task, cluster, in_own_snapshot
 from adsopt.store.database import Database
 from adsopt.store.failures import OutageError
 from adsopt.store.fingerprint import watch_for_loads
@@ -28,7 +20,6 @@ from adsopt.store.snapshot import Snapshot
 log = logging.getLogger(__name__)
 
 HOTELS_A_PROCESS = 50  # fewer are done before another process has started
-MOST_UNASKED = 4  # each process is a connection to a database that others use too
 FEW = 25  # hotels take as long to read as a share takes to set up
 SHARES_A_PROCESS = 2  # so that the one that ends first can take over
 
@@ -47,7 +38,8 @@ class Crew:
     def __init__(self, processes: int | None = 1, scheduler: str | None = None) -> None:
         self._processes, self._scheduler = processes, scheduler
         self._database: Database | None = None  # while workers may be hired
-        self._workers: Executor | None = None
+        self._local = LocalWorkers()
+        self._cluster: Executor | None = None
         self._hired = ExitStack()
         self.size = 1
 
@@ -61,7 +53,7 @@ class Crew:
             self._database = database
             with self._hired:
                 self._hired.callback(self._go_on_alone)
-                result, was_shared = job(snapshot), self._workers is not None
+                result, was_shared = job(snapshot), self._has_workers
             if not (was_shared and load_arrived(snapshot)):
                 return result
             if self._scheduler:
@@ -74,21 +66,16 @@ class Crew:
 
     def hire(self, hotels: int) -> None:
         """Start the workers for this many hotels. They get ready while this process reads on."""
-        if self._database is None or self._workers is not None:
+        if self._database is None or self._has_workers:
             return
         if self._scheduler:
             seconds = self._database.settings.database.connect_seconds
-            self._workers, self.size = self._hired.enter_context(cluster(self._scheduler, seconds))
+            self._cluster, self.size = self._hired.enter_context(cluster(self._scheduler, seconds))
             return
-        unasked = min(usable_cores(), MOST_UNASKED, hotels // HOTELS_A_PROCESS)
-        if (size := self._processes or unasked) > 1:
+        if (size := self._processes or min(usual_processes(), hotels // HOTELS_A_PROCESS)) > 1:
             self._database = self._database.impatient()
-            try:
-                self._workers = self._hired.enter_context(local_processes(size - 1))
-                self.size = size
-            except (OSError, NotImplementedError) as error:  # as in a container without /dev/shm
-                log.info("No worker can be started (%s), so this process does it all.", error)
-                self._go_on_alone()
+            self._local = self._hired.enter_context(local_workers(size - 1))
+            self.size = 1 + self._local.count
 
     def shares(self, hotels: list[str], most: int) -> list[list[str]]:
         """Even shares of at most so many hotels, and enough of them to keep everyone busy."""
@@ -121,23 +108,25 @@ class Crew:
     def compute(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """For work that reads nothing. Its items are large, so they stay on this machine."""
         with threadpool_limits(1):
-            if self._workers is None or self._scheduler:
-                return list(map(work, items))
-            results = dict(side_by_side(work, self._workers, work, self.size, items))
+            results = dict(self._local.side_by_side(work, work, items))
         return [results[number] for number in range(len(items))]
 
     def _as_done(
         self, task: Task[Item, Result], snapshot: Snapshot, items: Sequence[Item]
     ) -> Generator[tuple[int, Result]]:
         here = partial(task, snapshot)
-        if self._workers is None or self._database is None:
+        if self._database is None:
             yield from enumerate(map(here, items))
             return
         there = partial(in_own_snapshot, self._database, snapshot.catalogue, task)
-        if self._scheduler:
-            yield from enumerate(self._workers.map(there, items))
+        if self._cluster:
+            yield from enumerate(self._cluster.map(there, items))
         else:
-            yield from side_by_side(here, self._workers, there, self.size, items)
+            yield from self._local.side_by_side(here, there, items)
+
+    @property
+    def _has_workers(self) -> bool:
+        return self._cluster is not None or self._local.count > 0
 
     def _go_on_alone(self) -> None:
-        self._database, self._workers, self.size = None, None, 1
+        self._database, self._local, self._cluster, self.size = None, LocalWorkers(), None, 1

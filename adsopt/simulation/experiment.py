@@ -6,8 +6,8 @@ import pandas as pd
 
 from adsopt.domain.money import counted
 from adsopt.domain.names import Strategy
+from adsopt.jobs.processes import usual_processes
 from adsopt.jobs.request import Progress
-from adsopt.jobs.workers import usable_cores
 from adsopt.settings import Settings
 from adsopt.simulation.loop import Trial, compare
 from adsopt.simulation.openings import compare_priors
@@ -15,7 +15,6 @@ from adsopt.simulation.policies import BASELINES, strategy_policy
 from adsopt.simulation.recipe import Auction, Recipe, Scenario, TrafficLevel
 
 PRIOR_STRATEGIES: tuple[Strategy, ...] = ("gcb-safe", "pooled")
-MOST_PROCESSES = 4  # each holds a market's database in memory
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class Experiment:
         ]
         default = PRIOR_STRATEGIES if self.open_on else (self.settings.bidding.strategy,)
         strategies = self.strategies or default
-        processes = min(usable_cores(), MOST_PROCESSES, len(recipes) * len(strategies))
+        processes = min(usual_processes(), len(recipes) * len(strategies))
         trial = Trial(self.nights, settings=self.settings, processes=processes)
         if self.open_on:
             return compare_priors(recipes, strategies, trial, self.open_on, progress)

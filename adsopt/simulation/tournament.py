@@ -1,15 +1,13 @@
 """Let every player play every market, in several processes if there are cores for them."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import product
-from multiprocessing import active_children
 
 import pandas as pd
 
+from adsopt.jobs.processes import local_workers
 from adsopt.jobs.request import Progress
-from adsopt.jobs.workers import local_processes, side_by_side
 from adsopt.simulation.recipe import Recipe
 
 Tally = dict[str, float]
@@ -31,14 +29,10 @@ def play_all(
     def report(more_nights: int) -> None:
         progress("Simulating nights", len(played) * nights + more_nights, len(games) * nights)
 
-    here = partial(_played, report=report)
-    with ExitStack() as stack:
-        finished: Iterator[tuple[int, pd.DataFrame]] = enumerate(map(here, games))
-        if processes > 1:
-            stack.enter_context(_ending_workers_on_failure())
-            workers = stack.enter_context(local_processes(processes - 1))
-            finished = side_by_side(here, workers, _played, processes, games)
-        for number, tallies in finished:
+    with local_workers(processes - 1) as workers:
+        for number, tallies in workers.side_by_side(
+            partial(_played, report=report), _played, games
+        ):
             played[number] = tallies
             report(0)
     return pd.concat([played[number] for number in range(len(games))], ignore_index=True)
@@ -51,15 +45,3 @@ def _played(game: Game, report: Callable[[int], None] = lambda nights: None) -> 
         report(night - 1)
         tallies.append({"policy": name, "seed": recipe.seed, "night": night, **sums})
     return pd.DataFrame(tallies)
-
-
-@contextmanager
-def _ending_workers_on_failure() -> Iterator[None]:
-    """Or Ctrl-C would wait for their games to end."""
-    others = set(active_children())
-    try:
-        yield
-    except BaseException:
-        for worker in set(active_children()) - others:
-            worker.terminate()
-        raise

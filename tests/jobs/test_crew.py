@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 
 from adsopt.errors import AdsoptError
-from adsopt.jobs import crew, shares, suggest_bids, survey, workers
+from adsopt.jobs import crew, shares, suggest_bids, survey
 from adsopt.jobs.crew import Crew
 from adsopt.jobs.request import Request, no_progress
 from adsopt.settings import Settings
@@ -104,7 +104,7 @@ def test_local_workers_give_the_same_night(agency, processes):
 @pytest.mark.parametrize(("cores", "expected"), [(1, 1), (2, 2)])
 def test_enough_hotels_get_a_process_a_core(sqlite_agency, processes, monkeypatch, cores, expected):
     monkeypatch.setattr(crew, "HOTELS_A_PROCESS", 1)
-    monkeypatch.setattr(crew, "usable_cores", lambda: cores)
+    monkeypatch.setattr(crew, "usual_processes", lambda: cores)
     sqlite_agency.load(portfolio(5)).suggest()
     assert processes() == expected
 
@@ -130,10 +130,10 @@ def test_a_killed_local_worker_is_taken_over_from(sqlite_agency, monkeypatch):
 
 def test_a_machine_that_can_start_no_worker_still_does_the_night(sqlite_agency, monkeypatch):
     def refuse(*arguments, **options):
-        raise OSError(38, "Function not implemented")
+        raise OSError(11, "Resource temporarily unavailable")
 
     alone = sqlite_agency.load(portfolio(5)).suggest()
-    monkeypatch.setattr(workers, "ProcessPoolExecutor", refuse)
+    monkeypatch.setattr(multiprocessing.get_context("spawn").Process, "start", refuse)
     pd.testing.assert_frame_equal(sqlite_agency.suggest("--workers", 2), alone)
 
 
