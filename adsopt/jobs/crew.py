@@ -61,7 +61,7 @@ class Crew:
                     "The inputs changed while the workers were reading them, so nothing was "
                     "written. Run again once the load has ended."
                 )
-            log.info("A load arrived while the workers were reading. Starting again without them.")
+            log.info("A load may have arrived while the workers read. Starting again without them.")
             return job(snapshot)
 
     def hire(self, hotels: int) -> None:

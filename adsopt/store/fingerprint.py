@@ -10,15 +10,20 @@ from adsopt.domain.calendar import Calendar
 from adsopt.domain.names import INPUT_TABLES
 from adsopt.store.cleaning import LARGEST, during
 from adsopt.store.database import Database
+from adsopt.store.failures import OutageError
 from adsopt.store.snapshot import Snapshot
 
 NEWEST_DAYS = 14
 OBSERVED = ["impressions", "clicks", "cost", "conversions", "conversion_value"]
-SUMMED = {"observations": OBSERVED, "bids": ["bid"], "metasearches_countries": ["is_open"]}
+SUMMED = {
+    "observations": [*OBSERVED, "eligible_impressions", "bid_device"],
+    "bids": ["bid"],
+    "metasearches_countries": ["is_open"],
+}
 
 
 def watch_for_loads(database: Database) -> Callable[[Snapshot], bool]:
-    """Gives a test of whether the inputs have changed since a snapshot that is begun later."""
+    """Gives a test of whether the inputs may have changed since a snapshot that is begun later."""
     with database.reading() as first:
         before = _transactions_written(first)
 
@@ -46,9 +51,13 @@ def _bars_loads(snapshot: Snapshot) -> bool:
     return is_sqlite and connection.exec_driver_sql("PRAGMA journal_mode").scalar() != "wal"
 
 
-def _fingerprint_now(database: Database) -> list[Any]:
-    with database.reading() as snapshot:
-        return _fingerprint(snapshot)
+def _fingerprint_now(database: Database) -> list[Any] | None:
+    """None without one more connection, which an account's limit may refuse."""
+    try:
+        with database.attempt(writes=False) as snapshot:
+            return _fingerprint(snapshot)
+    except OutageError:
+        return None
 
 
 def _fingerprint(snapshot: Snapshot) -> list[Any]:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import sqlalchemy as sa
 
 from adsopt.errors import AdsoptError
 from adsopt.jobs import crew, shares, suggest_bids, survey
@@ -19,6 +20,7 @@ from adsopt.jobs.crew import Crew
 from adsopt.jobs.request import Request, no_progress
 from adsopt.settings import Settings
 from adsopt.store.database import Database
+from adsopt.store.fingerprint import watch_for_loads
 from tests.agency import AS_OF, Agency, day, portfolio
 from tests.generated import ROOT
 
@@ -138,6 +140,32 @@ def test_a_machine_that_can_start_no_worker_still_does_the_night(sqlite_agency, 
 
 
 RESTATE = f"UPDATE observations SET cost = cost * 1.5 WHERE date >= '{day(30)}'"
+
+
+@pytest.mark.parametrize("column", ["cost", "eligible_impressions", "bid_device"])
+def test_any_restated_figure_counts_as_a_load(sqlite_agency, column):
+    database = Database(Settings(), sqlite_agency.load(portfolio(1)).url)
+    with closing(sqlite3.connect(database.url.database)) as connection:
+        connection.execute("PRAGMA journal_mode = WAL")
+    load_arrived = watch_for_loads(database)
+    with database.reading() as snapshot:
+        assert not load_arrived(snapshot)
+        sqlite_agency.sql(f"UPDATE observations SET {column} = coalesce({column}, 0) + 1")
+        assert load_arrived(snapshot)
+
+
+def test_an_account_without_a_spare_connection_still_gets_its_night(mariadb_url):
+    agency, url = Agency(mariadb_url).set_up().load(portfolio(5)), sa.make_url(mariadb_url)
+    user = f"single_{os.getpid()}"
+    agency.sql(f"CREATE USER {user}@localhost WITH MAX_USER_CONNECTIONS 1")
+    try:
+        agency.sql(f"GRANT SELECT ON {url.database}.* TO {user}@localhost")
+        limited = Database(Settings(), str(url.set(username=user)))
+        before = night(limited, Crew())
+        during = night(limited, Crew(2), lambda *progress: agency.sql(RESTATE))
+    finally:
+        agency.sql(f"DROP USER {user}@localhost")
+    pd.testing.assert_frame_equal(during, before)
 
 
 def test_a_load_that_arrives_meanwhile_does_not_reach_the_night(agency):
