@@ -23,9 +23,9 @@ lint: .venv/installed
 generated: .venv/installed
 	$(BIN)/python -m tests.generated
 
-# It takes about an hour, and needs GNU time and mariadb-server. BENCH=--help lists shorter runs.
+# It takes an hour, and needs GNU time, mariadb-server and 16 GB. BENCH=--help lists shorter runs.
 bench: .venv/installed
-	MARIADB_OPTIONS=--innodb-buffer-pool-size=6G tests/with-mariadb $(BIN)/python -m benchmarks $(BENCH)
+	MARIADB_OPTIONS=--innodb-buffer-pool-size=10G tests/with-mariadb $(BIN)/python -m benchmarks $(BENCH)
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

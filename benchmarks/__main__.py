@@ -62,8 +62,8 @@ def timed(*words: str, exit_code: int = 0) -> Timing:
 
 
 def references(case: str, url: str) -> Iterator[Row]:
-    """The first tries also warm the caches, as the night's load would have."""
-    yield "the floor", Timing(min(floor_seconds(url, AS_OF) for _ in range(3)))
+    """The first try also warms the caches, as the night's load would have."""
+    yield "the floor", Timing(min(floor_seconds(url, AS_OF) for _ in range(2)))
     if case == "535":
         yield "the plain way", Timing(plain_seconds(url, AS_OF))
 
@@ -119,7 +119,7 @@ def table(cases: tuple[str, ...], kinds: tuple[str, ...], only: str, folder: Pat
 @click.option("--case", "cases", type=click.Choice(list(CASES)), multiple=True, default=list(CASES))
 @click.option("--on", "kinds", type=click.Choice(["sqlite", "mariadb"]), multiple=True)
 @click.option("--only", default="", help="Only the commands that hold this text.")
-@click.option("--folder", type=Path, default="build/bench", help="Keeps the databases: 15 GB.")
+@click.option("--folder", type=Path, default="build/bench", help="Keeps the SQLite files: 9 GB.")
 def main(cases: tuple[str, ...], kinds: tuple[str, ...], only: str, folder: Path) -> None:
     """Print the timings, and keep them in timings.md in the folder."""
     folder.mkdir(parents=True, exist_ok=True)
