@@ -10,6 +10,8 @@ import sqlalchemy as sa
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN
+from adsopt.settings import Settings
+from adsopt.store.database import Database
 
 KEY = ", ".join(SUBCAMPAIGN)
 SAMPLED_CAMPAIGNS, OPTIONS = 4, 21
@@ -24,7 +26,8 @@ FLOOR = (
 
 def floor_seconds(url: str, as_of: date) -> float:
     """The window by sub-campaign and bid, and older bookings by sub-campaign, without cleaning."""
-    with sa.create_engine(url).connect() as connection:
+    # adsopt's own session, or MariaDB would sum on disk and flatter the night.
+    with Database(Settings(), url).connect() as connection:
         start = time.perf_counter()
         for query in FLOOR:
             connection.execute(sa.text(query), _window(as_of)).all()

@@ -15,8 +15,17 @@ from benchmarks.references import highs_revenue
 
 
 def compare_solvers(url: str, as_of: date) -> str:
-    """On the night's first batch of hotels."""
-    decision = _first_decision(url, as_of)
+    ours, theirs, gaps = zip(*map(_compared, _decisions(url, as_of)), strict=True)
+    gap = np.concatenate(gaps)
+    return (
+        f"On {len(gap)} campaigns the solver is {sum(theirs) / sum(ours):.0f} times as fast as "
+        f"HiGHS. It is short of the optimum by {np.nanmean(gap):.3%} on average, by over 0.1% in "
+        f"{np.sum(gap > 0.001)}, and by {np.nanmax(gap):.3%} at worst."
+    )
+
+
+def _compared(decision) -> tuple[float, float, np.ndarray]:
+    """For one batch: the solver's seconds, those of HiGHS, and each campaign's shortfall."""
     menu, limits = decision.menu, decision.limits
     revenue, cost = (table[:, : menu.options] for table in (menu.curves.revenue, menu.curves.cost))
     campaign = menu.beliefs.portfolio.subs.campaign
@@ -28,15 +37,12 @@ def compare_solvers(url: str, as_of: date) -> str:
         highs_revenue(revenue[campaign == row], cost[campaign == row], min_roi, budget)
         for row, (min_roi, budget) in enumerate(zip(limits.roi, limits.cost, strict=True))
     ]
-    speed = (time.perf_counter() - between) / (between - start)
+    end = time.perf_counter()
     gap = 1 - np.bincount(campaign, revenue[np.arange(len(choice)), choice]) / best
-    return (
-        f"On {len(best)} campaigns the solver is {speed:.0f} times as fast as HiGHS, and short of "
-        f"its optimum by {np.nanmean(gap):.3%} on average and {np.nanmax(gap):.3%} at worst."
-    )
+    return between - start, end - between, gap
 
 
-def _first_decision(url: str, as_of: date):
+def _decisions(url: str, as_of: date) -> list:
     decisions = []
 
     def keep(decision, *_):
@@ -45,5 +51,5 @@ def _first_decision(url: str, as_of: date):
     settings = Settings()
     with Database(settings, url).reading() as snapshot:
         survey = Survey(snapshot, settings, Request(as_of), no_progress, pools=True)
-        survey.map(lambda batch: decisions or plan_batch("pooled", batch, witness=keep), "")
-    return decisions[0]
+        survey.map(lambda batch: plan_batch("pooled", batch, witness=keep), "")
+    return decisions
