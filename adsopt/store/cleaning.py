@@ -57,7 +57,9 @@ def observed_bid(snapshot: Snapshot, rows: sa.FromClause) -> Expression:
 
     def in_force(key: dict[str, Any]) -> Expression:
         bids = snapshot.rows("bids")
-        same_key = (bids.c[name] == value for name, value in key.items())
+        # Python's == may swap the sides, and SQLite would then take the other column's collation,
+        # which bars the bids' index.
+        same_key = (bids.c[name].bool_op("=")(value) for name, value in key.items())
         latest = sa.select(bids.c.bid).where(*same_key, bids.c.date <= rows.c.date)
         return latest.order_by(bids.c.date.desc()).limit(1).correlate(rows).scalar_subquery()
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from datetime import date, timedelta
-from typing import Any
 
 import pandas as pd
 import sqlalchemy as sa
@@ -88,10 +87,8 @@ def _advice_with_bid_seen(
     advice, seen = bid_suggestions.c, snapshot.rows("observations").c
     same_day = seen.date == advice.as_of, *(seen[name] == advice[name] for name in SUBCAMPAIGN)
     bid = sa.select(sa.func.max(seen.bid_device)).where(*same_day, seen.bid_device < LARGEST)
-    # SQLAlchemy would put typed columns on the left of "=", whose collation bars the bids' index.
-    query: sa.Select[*tuple[Any, ...]] = sa.select(
-        *map(sa.column, SUBCAMPAIGN),
-        *advice[("current_bid", "suggested_bid", "expected_cost")],
+    query = sa.select(
+        *advice[(*SUBCAMPAIGN, "current_bid", "suggested_bid", "expected_cost")],
         advice.as_of.label("date"),
         bid.scalar_subquery().label("bid_device"),
     )
