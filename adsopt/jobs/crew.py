@@ -44,7 +44,13 @@ class Crew:
         self.size = 1
 
     def read(self, database: Database, job: Callable[[Snapshot], Result]) -> Result:
-        """Do a job on one state of the inputs, although workers cannot share a snapshot."""
+        """Do a job on one state of the inputs, although workers cannot share a snapshot.
+
+        After an outage, the job is called again from its beginning.
+        """
+        return database.retried(partial(self._read_once, database, job))
+
+    def _read_once(self, database: Database, job: Callable[[Snapshot], Result]) -> Result:
         if self._processes == 1 and not self._scheduler:
             with database.reading() as snapshot:
                 return job(snapshot)

@@ -28,7 +28,7 @@ def gather_report(
 ) -> Contents:
     """Writes nothing. The request names one hotel, or none."""
     gather = partial(_gather, database.settings, request, progress)
-    return database.retried(lambda: request.crew.read(database, gather))
+    return request.crew.read(database, gather)
 
 
 def _gather(

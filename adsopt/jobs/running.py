@@ -50,17 +50,14 @@ def run_job(
 ) -> R:
     """After an outage, `decide` or the result's `write` is called again from its beginning."""
 
-    def read() -> R:
-        return request.crew.read(database, decide)
-
     def write(result: R, run: Run) -> None:
         with database.writing() as snapshot:
             result.write(snapshot)
             run.finish(snapshot, dict(result.counts()), result.faults)
 
     if not publish:
-        return database.retried(read)
+        return request.crew.read(database, decide)
     with recorded(database, command, request.as_of, request.hotels) as run:
-        result = database.retried(read)
+        result = request.crew.read(database, decide)
         database.retried(lambda: write(result, run))
     return result

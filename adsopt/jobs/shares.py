@@ -31,9 +31,8 @@ class Share:
 def divide(hotels: list[str], in_hand: Portfolio | FirstLook | None, crew: Crew) -> list[Share]:
     """The longest tasks come first."""
     seen = set(in_hand.campaigns.hotel_id if in_hand else [])
-    known, unread = (
-        [hotel for hotel in hotels if (hotel in seen) == is_in] for is_in in (True, False)
-    )
+    known = [hotel for hotel in hotels if hotel in seen]
+    unread = [hotel for hotel in hotels if hotel not in seen]
     shares = [Share(part) for part in crew.shares(unread, READ_HOTELS)]
     if isinstance(in_hand, Portfolio):
         shares += [Share(part, in_hand.of_hotels(part)) for part in batches(known)]

@@ -40,7 +40,7 @@ def validate_coldstart(
     database: Database, request: Request, progress: Progress = no_progress
 ) -> Validation:
     measure = partial(_measure, database.settings, request, progress)
-    return database.retried(lambda: request.crew.read(database, measure))
+    return request.crew.read(database, measure)
 
 
 def _measure(

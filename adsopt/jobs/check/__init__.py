@@ -20,7 +20,7 @@ from adsopt.store.snapshot import Snapshot
 def check(database: Database, request: Request, progress: Progress = no_progress) -> list[Finding]:
     """The gravest findings first."""
     find = partial(_findings, database.settings, request, progress)
-    findings = database.retried(lambda: request.crew.read(database, find))
+    findings = request.crew.read(database, find)
     return sorted(findings, key=lambda found: (LEVELS.index(found.level), found))
 
 
