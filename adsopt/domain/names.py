@@ -8,6 +8,7 @@ SUBCAMPAIGN = [*COUNTRY, "device"]
 
 DEVICES = ("desktop", "mobile", "tablet")
 OTHER_DEVICE = "other"  # costs money, but takes no bid
+UNKNOWN_COUNTRY = "ZZ"  # for traffic that the publisher could not place, which still costs money
 COUNTRY_ALIASES = {"UK": "GB"}
 
 Strategy = Literal["pooled", "gcb-safe", "gcb", "adcomb"]

@@ -7,10 +7,9 @@ from functools import cache
 import pycountry
 from babel import Locale
 
-from adsopt.domain.names import COUNTRY_ALIASES
+from adsopt.domain.names import COUNTRY_ALIASES, UNKNOWN_COUNTRY
 from adsopt.files.words import BadCellError, keyword
 
-UNKNOWN_COUNTRY = "ZZ"  # for traffic that the publisher could not place, which still costs money
 LANGUAGES = ["it", "de", "fr", "es", "pt", "nl"]
 _GOOGLE_OFFSET = 2000
 _OTHER_NAMES = {

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from adsopt.domain.money import counted
+from adsopt.domain.names import UNKNOWN_COUNTRY
 from adsopt.errors import AdsoptError
 from adsopt.files import countries, words
 from adsopt.files.currencies import read_currency
@@ -39,7 +40,7 @@ OBSERVED_WORDS = WORDS | {
     "device": words.read_observed_device,
     "user_country": countries.read_observed_country,
 }
-OBSERVED_DASH = {**dict.fromkeys(MEASURES, 0.0), "user_country": countries.UNKNOWN_COUNTRY}
+OBSERVED_DASH = {**dict.fromkeys(MEASURES, 0.0), "user_country": UNKNOWN_COUNTRY}
 
 
 @dataclass(frozen=True)

@@ -9,16 +9,16 @@ import sqlalchemy as sa
 
 from adsopt.domain.columns import Floats, Ints, Texts, ratio
 from adsopt.domain.joining import stacked
-from adsopt.domain.names import CAMPAIGN, COUNTRY, campaign_name
+from adsopt.domain.names import CAMPAIGN, COUNTRY, UNKNOWN_COUNTRY, campaign_name
 from adsopt.errors import AdsoptError
 from adsopt.store.cleaning import Expression, during, is_clean, observed_bid
-from adsopt.store.observations import sums
+from adsopt.store.observations import by_campaign_and_day, sums
 from adsopt.store.snapshot import Snapshot
 from adsopt.store.switches import read_switches
 from adsopt.trends.demand import Sources
 
 EARLIEST_DAY = date(2000, 1, 1)
-COUNTRY_CODE = "(?!ZZ)[A-Z]{2}"  # ZZ stands for traffic that the publisher could not place
+COUNTRY_CODE = f"(?!{UNKNOWN_COUNTRY})[A-Z]{{2}}"
 LISTED_HOTELS = 16  # in one query, which bounds the memory that their lists take
 MOST_ROWS = 50_000  # a campaign and day, so that a list fits the group_concat_max_len of 1 MB
 SEPARATOR = "\x01"  # between countries, whose names may hold a comma
@@ -61,7 +61,6 @@ def _lists(snapshot: Snapshot, hotels: Collection[str], dates: pd.DatetimeIndex)
     `log_bids` has an entry for each negative count. An unknown bid is one that never moves.
     """
     rows = snapshot.rows("observations", hotels)
-    key = [rows.c.hotel_id, rows.c.date, rows.c.metasearch]  # the index's order
     won, has_eligible = _whole(rows.c.impressions), rows.c.eligible_impressions > 0
     count = sa.case((has_eligible, _whole(rows.c.eligible_impressions)), else_=-won)
     log_bid = sa.func.coalesce(sa.func.ln(sa.func.nullif(observed_bid(snapshot, rows), 0)), 0)
@@ -72,10 +71,11 @@ def _lists(snapshot: Snapshot, hotels: Collection[str], dates: pd.DatetimeIndex)
         "log_bids": sa.func.group_concat(needed_log_bid),
     }
     query = (
-        sa.select(*key, sa.func.count().label("rows"), *(v.label(k) for k, v in lists.items()))
+        by_campaign_and_day(
+            rows, sa.func.count().label("rows"), *(v.label(k) for k, v in lists.items())
+        )
         .where(during(rows.c.date, dates[0].date(), dates[-1].date()))
         .where(is_clean(rows, rows.c.bid_device), rows.c.user_country.is_not(None))
-        .group_by(*key)
     )
     found = snapshot.frame(query, texts=list(lists), dates=["date"])
     return _within_limit(found[found.date.isin(dates)])

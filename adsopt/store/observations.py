@@ -29,16 +29,12 @@ EVERY_ROW = 2**62  # a LIMIT that leaves nothing out
 def sums_by_day(snapshot: Snapshot, hotels: Collection[str], calendar: Calendar) -> pd.DataFrame:
     """The window's clean rows, by campaign and date."""
     rows = snapshot.rows("observations", hotels)
-    key = [rows.c.hotel_id, rows.c.date, rows.c.metasearch]  # the index's order
     switched_on = sa.case((rows.c.bid_device == 0, 0), else_=rows.c.eligible_impressions + REAL)
     eligible = sa.func.sum(switched_on).label("eligible_impressions")
     others = sums(rows, ["impressions", "clicks", "cost", *BOOKINGS])
-    query = (
-        sa.select(*key, sa.func.count().label("rows"), eligible, *others)
-        .where(in_window(rows, calendar), is_clean(rows, rows.c.bid_device))
-        .group_by(*key)
-    )
-    return snapshot.frame(query, dates=["date"])
+    query = by_campaign_and_day(rows, sa.func.count().label("rows"), eligible, *others)
+    clean = query.where(in_window(rows, calendar), is_clean(rows, rows.c.bid_device))
+    return snapshot.frame(clean, dates=["date"])
 
 
 def sums_by_bid_level(
@@ -114,6 +110,11 @@ def has_observations(snapshot: Snapshot, hotels: Collection[str], calendar: Cale
     rows = snapshot.rows("observations", hotels)
     found = sa.select(rows.c.hotel_id).where(in_window(rows, calendar)).limit(1)
     return snapshot.connection.scalar(found) is not None
+
+
+def by_campaign_and_day(rows: sa.FromClause, *totals: Expression) -> sa.Select[*tuple[Any, ...]]:
+    key = [rows.c.hotel_id, rows.c.date, rows.c.metasearch]  # the index's order
+    return sa.select(*key, *totals).group_by(*key)
 
 
 def in_window(rows: sa.FromClause, calendar: Calendar) -> Expression:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import fields, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,7 @@ from adsopt.domain.names import InputTable
 from adsopt.domain.portfolio import Campaigns
 from adsopt.store.cleaning import LARGEST, Expression, during, is_clean, observed_bid
 from adsopt.store.dated import DATED, of_nights
-from adsopt.store.observations import REAL, in_window, sums
+from adsopt.store.observations import REAL, by_campaign_and_day, in_window, sums
 from adsopt.store.snapshot import Snapshot
 from adsopt.store.tables.bids import campaign_plans
 
@@ -48,7 +47,7 @@ def _switched_off(
         .scalar_subquery()
     )
     is_new_zero = sa.and_(rows.c[switch] == 0, sa.func.coalesce(before, 1) != 0)
-    query = _by_campaign_and_day(rows).where(in_window(rows, calendar), is_new_zero)
+    query = by_campaign_and_day(rows).where(in_window(rows, calendar), is_new_zero)
     return snapshot.frame(query, dates=["date"])
 
 
@@ -61,7 +60,7 @@ def read_distinct_impressions(
     same = [column for column in rows.c if not column.name.startswith("conversion")]
     for is_wanted in _on_days(snapshot, rows, campaigns, calendar, asked):
         once = sa.select(*same).where(is_wanted).distinct().subquery()
-        query = _by_campaign_and_day(once, *sums(once, ["impressions"]))
+        query = by_campaign_and_day(once, *sums(once, ["impressions"]))
         totals += by_day(snapshot.frame(query, dates=["date"]), "impressions", campaigns, calendar)
     return np.where(asked, totals, np.nan)
 
@@ -80,7 +79,7 @@ def read_even_counts(
         for name in tests
     ]
     for is_wanted in _on_days(snapshot, rows, campaigns, calendar, asked):
-        query = _by_campaign_and_day(rows, *tallies).where(is_wanted)
+        query = by_campaign_and_day(rows, *tallies).where(is_wanted)
         found = snapshot.frame(query, dates=["date"])
         totals += [by_day(found, name, campaigns, calendar) for name in tests]
     return np.where(asked & (totals[1] == 0), totals[0], 0)
@@ -107,7 +106,7 @@ def read_memory(
     calendar = replace(calendar, window_days=int(calendar.memory_edges[-1]))
     rows = snapshot.rows("observations", set(campaigns.hotel_id[asked]))
     names = [field.name for field in fields(Memory)]
-    query = _by_campaign_and_day(rows, *sums(rows, names)).where(
+    query = by_campaign_and_day(rows, *sums(rows, names)).where(
         in_window(rows, calendar),
         (rows.c.clicks > 0) | (rows.c.conversions > 0),
         is_clean(rows, rows.c.bid_device),
@@ -125,7 +124,7 @@ def read_prices_per_bid(
     rows = snapshot.rows("observations", set(campaigns.hotel_id[asked]))
     bid = observed_bid(snapshot, rows)
     offered = sa.func.sum(rows.c.clicks * bid).label("offered")
-    query = _by_campaign_and_day(rows, offered, *sums(rows, ["cost"]))
+    query = by_campaign_and_day(rows, offered, *sums(rows, ["cost"]))
     is_priced = (rows.c.clicks > 0) & is_clean(rows, bid) & bid.between(0, LARGEST)
     found = snapshot.frame(query.where(in_window(rows, calendar), is_priced), dates=["date"])
     cost, offers = (by_day(found, name, campaigns, calendar) for name in ("cost", "offered"))
@@ -141,7 +140,7 @@ def read_lost_rows(
         sa.case((column.between(1e-9, LARGEST), 1), else_=0)
         for column in (rows.c.clicks, rows.c.cost)
     )
-    query = _by_campaign_and_day(rows, sa.func.count().label("rows"))
+    query = by_campaign_and_day(rows, sa.func.count().label("rows"))
     lost = query.where(in_window(rows, calendar), has_clicks != has_cost)
     found = snapshot.frame(lost, dates=["date"])
     return by_day(found, "rows", campaigns, calendar) * asked[:, None]
@@ -150,7 +149,7 @@ def read_lost_rows(
 def read_bills(snapshot: Snapshot, campaigns: Campaigns, calendar: Calendar) -> pd.DataFrame:
     """Cost by campaign and date, up to the last day. Even a row too odd to learn from counts."""
     rows = snapshot.rows("observations", set(campaigns.hotel_id))
-    query = _by_campaign_and_day(rows, *sums(rows, ["cost"]))
+    query = by_campaign_and_day(rows, *sums(rows, ["cost"]))
     billed = query.where(in_window(rows, calendar), rows.c.cost.between(0, LARGEST))
     return snapshot.frame(billed, dates=["date"])
 
@@ -163,8 +162,3 @@ def by_day(found: pd.DataFrame, name: str, campaigns: Campaigns, calendar: Calen
     table = np.zeros((len(campaigns), calendar.window_days))
     np.add.at(table, (campaign[kept], age[kept].astype(int)), found[name].to_numpy(float)[kept])
     return table.round(6)
-
-
-def _by_campaign_and_day(rows: sa.FromClause, *totals: Expression) -> sa.Select[*tuple[Any, ...]]:
-    key = [rows.c.hotel_id, rows.c.date, rows.c.metasearch]  # the index's order
-    return sa.select(*key, *totals).group_by(*key)

@@ -78,7 +78,7 @@ class Snapshot:
     def summed(
         self, hotels: Collection[str], sums: Callable[[sa.Subquery], sa.Executable]
     ) -> pd.DataFrame:
-        """Run a query that groups these hotels' observations, first of all by hotel."""
+        """Run a query that groups these hotels' observations. No group may span two hotels."""
         rows, ids = self.rows("observations"), self.spellings("observations", hotels)
         wanted = rows.c.hotel_id.in_(sa.bindparam("ids", expanding=True))
         query = sums(sa.select(rows).where(wanted).subquery())

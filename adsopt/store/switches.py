@@ -5,7 +5,8 @@ from collections.abc import Collection
 import pandas as pd
 import sqlalchemy as sa
 
-from adsopt.domain.names import COUNTRY, SUBCAMPAIGN, InputTable
+from adsopt.domain.names import COUNTRY, InputTable
+from adsopt.store.dated import DATED
 from adsopt.store.snapshot import Snapshot
 
 
@@ -14,19 +15,13 @@ def read_switches(snapshot: Snapshot, hotels: Collection[str]) -> pd.DataFrame:
     countries = snapshot.rows("metasearches_countries", hotels)
     key = [countries.c[name] for name in COUNTRY]
     first_rows = sa.select(*key, sa.func.min(countries.c.date).label("date")).group_by(*key)
-    return pd.concat(
-        [
-            snapshot.frame(first_rows, dates=["date"]),
-            _flips(snapshot, "metasearches_countries", COUNTRY, "is_open", hotels),
-            _flips(snapshot, "bids", SUBCAMPAIGN, "bid", hotels),
-        ]
-    )
+    flips = [_flips(snapshot, table, hotels) for table in DATED]
+    return pd.concat([snapshot.frame(first_rows, dates=["date"]), *flips])
 
 
-def _flips(
-    snapshot: Snapshot, table: InputTable, key: list[str], value: str, hotels: Collection[str]
-) -> pd.DataFrame:
+def _flips(snapshot: Snapshot, table: InputTable, hotels: Collection[str]) -> pd.DataFrame:
     """The rows whose value went to or from 0. Few keys ever have a 0, so only those are read."""
+    key, value = DATED[table]
     rows, zeros = snapshot.rows(table), snapshot.rows(table, hotels)
     ever_off = sa.select(*(zeros.c[name] for name in key)).where(zeros.c[value] == 0)
     keys = ever_off.distinct().subquery()

@@ -10,9 +10,8 @@ from adsopt.bidding.sheet import BidSheet, held_sheet
 from adsopt.domain.columns import ratio
 from adsopt.domain.flaws import Flaw
 from adsopt.domain.money import amount, counted, some
-from adsopt.domain.names import CAMPAIGN, OTHER_DEVICE
+from adsopt.domain.names import CAMPAIGN, OTHER_DEVICE, UNKNOWN_COUNTRY
 from adsopt.domain.portfolio import CLEANING_RULES, Portfolio
-from adsopt.files.countries import UNKNOWN_COUNTRY
 from adsopt.jobs.check.findings import Finding, Level
 from adsopt.jobs.planning import plan_campaigns
 from adsopt.models.loads.runs import medians

@@ -9,8 +9,8 @@ from babel.numbers import is_currency
 from adsopt.domain.calendar import Calendar
 from adsopt.domain.columns import is_among
 from adsopt.domain.money import counted, some
-from adsopt.domain.names import CAMPAIGN, DEVICES, OTHER_DEVICE, InputTable
-from adsopt.files.countries import UNKNOWN_COUNTRY, country_codes
+from adsopt.domain.names import CAMPAIGN, DEVICES, OTHER_DEVICE, UNKNOWN_COUNTRY, InputTable
+from adsopt.files.countries import country_codes
 from adsopt.jobs.check.findings import Finding, Level
 from adsopt.store import audit
 from adsopt.store.audit import STAY, Hotels
