@@ -18,8 +18,8 @@ from pydantic import (
 )
 
 from adsopt.domain.calendar import Calendar
+from adsopt.domain.countries import country_code
 from adsopt.domain.names import (
-    COUNTRY_ALIASES,
     ColdStartMethod,
     Detector,
     InputTable,
@@ -31,18 +31,8 @@ from adsopt.errors import UsageError
 MAX_FILE_BYTES = 1_000_000
 
 
-def _country(text: str) -> str:
-    import pycountry
-
-    code = text.strip().upper()
-    code = COUNTRY_ALIASES.get(code, code)
-    if pycountry.countries.get(alpha_2=code) is None and code != "XK":  # Kosovo has no ISO code yet
-        raise ValueError(f"{text!r} is not a two-letter country code")
-    return code
-
-
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
-Country = Annotated[str, AfterValidator(_country)]
+Country = Annotated[str, AfterValidator(country_code)]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 

@@ -12,14 +12,14 @@ import pandas as pd
 from adsopt.domain.names import CAMPAIGN, COUNTRY, SUBCAMPAIGN
 from adsopt.jobs.coldstart_init import coldstart_init
 from adsopt.jobs.open_countries import open_countries
-from adsopt.jobs.request import Request
+from adsopt.pipeline.request import Request
 from adsopt.settings import Settings
 from adsopt.simulation.generator import make_market
 from adsopt.simulation.history import past_reports
 from adsopt.simulation.platform import Platform
 from adsopt.simulation.recipe import Recipe
 from adsopt.simulation.tables import key_rows
-from adsopt.store.database import Database
+from adsopt.store.db.database import Database
 
 FEWEST_CLICKS = 0.001  # added on both sides of a log error, since some true curves reach 0
 

@@ -9,14 +9,14 @@ import pycountry
 import sqlalchemy as sa
 
 from adsopt.domain.names import INPUT_TABLES
-from adsopt.jobs.request import Request
 from adsopt.jobs.suggest_bids import suggest_bids
+from adsopt.pipeline.request import Request
 from adsopt.settings import Settings
 from adsopt.simulation.generator import make_market
 from adsopt.simulation.history import NIGHTLY, RARELY, past_reports
 from adsopt.simulation.platform import Platform
 from adsopt.simulation.recipe import Recipe
-from adsopt.store.database import Database
+from adsopt.store.db.database import Database
 from adsopt.store.tables.bids import bid_suggestions, campaign_plans
 
 SEED, HISTORY_DAYS = 2027, 240

@@ -11,7 +11,7 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 
 from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN
 from adsopt.settings import Settings
-from adsopt.store.database import Database
+from adsopt.store.db.database import Database
 
 KEY = ", ".join(SUBCAMPAIGN)
 SAMPLED_CAMPAIGNS, OPTIONS = 4, 21

@@ -5,12 +5,12 @@ from datetime import date
 
 import numpy as np
 
-from adsopt.jobs.request import Request, no_progress
 from adsopt.jobs.suggest_bids import plan_batch
-from adsopt.jobs.survey import Survey
 from adsopt.knapsack.hull import Frontier
+from adsopt.pipeline.request import Request, no_progress
+from adsopt.pipeline.survey import Survey
 from adsopt.settings import Settings
-from adsopt.store.database import Database
+from adsopt.store.db.database import Database
 from benchmarks.references import highs_revenue
 
 
@@ -26,9 +26,12 @@ def compare_solvers(url: str, as_of: date) -> str:
 
 def _compared(decision) -> tuple[float, float, np.ndarray]:
     """For one batch: the solver's seconds, those of HiGHS, and each campaign's shortfall."""
-    menu, limits = decision.menu, decision.limits
-    revenue, cost = (table[:, : menu.options] for table in (menu.curves.revenue, menu.curves.cost))
-    campaign = menu.beliefs.portfolio.subs.campaign
+    candidates, limits = decision.candidates, decision.limits
+    revenue, cost = (
+        table[:, : candidates.options]
+        for table in (candidates.curves.revenue, candidates.curves.cost)
+    )
+    campaign = candidates.model.portfolio.subs.campaign
 
     start = time.perf_counter()
     choice, _ = Frontier(revenue, cost, campaign).most_revenue(limits.roi, limits.cost)

@@ -1,10 +1,16 @@
+import logging
 import os
+import shutil
+import tempfile
 import uuid
+import warnings
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
 
-from tests.agency import Agency
+from tests.agency import Agency, portfolio
+from tests.server import MARIADBD, Server
 
 NO_SERVER = "no MariaDB server: install mariadb-server and run `make test-mariadb`"
 
@@ -55,3 +61,57 @@ def agency(url):
 def sqlite_agency(sqlite_url):
     """Empty tables, for behaviour in which the database plays no part."""
     return Agency(sqlite_url).set_up()
+
+
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    monkeypatch.setattr("adsopt.store.db.database.LONGEST_PAUSE_SECONDS", 0)
+
+
+@pytest.fixture(autouse=True)
+def warnings_as_under_cron():
+    """pytest shows deprecations that Python hides, and replaces an earlier command's hook."""
+    warnings.simplefilter("ignore", DeprecationWarning)
+    logging.captureWarnings(False)
+
+
+@pytest.fixture(scope="session")
+def installed_server():
+    if MARIADBD is None:
+        pytest.skip(NO_SERVER)
+    folder = Path(tempfile.mkdtemp())  # pytest's own folders are too deep for a socket
+    server = Server(folder)
+    server.start()
+    yield server
+    server.kill()
+    shutil.rmtree(folder)
+
+
+@pytest.fixture
+def server(installed_server):
+    """Running, with an empty database, however the last test left it."""
+    if installed_server.process.poll() is not None:
+        installed_server.start()
+    installed_server.sql(
+        "DROP DATABASE IF EXISTS ads", "CREATE DATABASE ads", "DROP USER IF EXISTS adsopt@localhost"
+    )
+    return installed_server
+
+
+@pytest.fixture
+def server_agency(server):
+    return Agency(server.url).set_up()
+
+
+@pytest.fixture(scope="session")
+def first_night(tmp_path_factory):
+    """The file of four hotels after one run. Their floors bind, so that a slip moves a bid."""
+    path = tmp_path_factory.mktemp("night") / "agency.db"
+    Agency(f"sqlite:///{path}").set_up().load(portfolio(4, min_roi=8.5)).suggest()
+    return path
+
+
+@pytest.fixture
+def published(first_night, tmp_path):
+    """A test's own copy of that night."""
+    return Agency(f"sqlite:///{shutil.copy(first_night, tmp_path / 'published.db')}")

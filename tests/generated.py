@@ -10,7 +10,7 @@ from sqlalchemy.dialects import mysql, sqlite
 
 from adsopt.cli import main
 from adsopt.settings import Settings
-from adsopt.store.setup import ddl
+from adsopt.store.db.setup import ddl
 
 ROOT = Path(__file__).parent.parent
 NOTICE = "Written by `make generated`."

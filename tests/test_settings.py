@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from adsopt.errors import UsageError
 from adsopt.settings import MAX_FILE_BYTES, Settings, load_settings
-from adsopt.store.database import Database
+from adsopt.store.db.database import Database
 from tests.generated import ROOT
 
 EXAMPLE = (ROOT / "config/adsopt.toml").read_bytes()

@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 
 from adsopt.bidding.base_bids import EPSILON
-from adsopt.bidding.pacing import pace, recent_spend
 from adsopt.domain.advice import INTERVAL_SDS
 from adsopt.domain.columns import Columns, Flags, Floats, Ints, group_sums
+from adsopt.domain.pacing import pace, recent_spend
 from adsopt.domain.portfolio import Portfolio
-from adsopt.models.funnel.beliefs import Beliefs
+from adsopt.models.funnel.model import FunnelModel
 
 USUAL = 9  # the column of the campaign's usual bid
 MULTIPLES = 2 ** ((np.arange(15) - USUAL) / 3)  # of that bid: from an eighth to over three times
@@ -21,7 +21,7 @@ LEAST_BUDGET_SHARE = 0.1  # for newcomers, even where the others use it all: tho
 
 
 @dataclass(frozen=True)
-class Prospects(Columns):
+class ColdStartForecast(Columns):
     """A day's figures as [sub-campaign, column of bid_grid]. Money is NaN where unknown."""
 
     bids: Floats
@@ -33,10 +33,10 @@ class Prospects(Columns):
     roi_sd: Floats  # of its log
 
     @classmethod
-    def pooled(cls, beliefs: Beliefs) -> Self:
-        bids = bid_grid(beliefs.portfolio, beliefs.scales.usual_bid)
-        curves = beliefs.curves(bids)
-        doubt = np.exp(INTERVAL_SDS * np.sqrt(beliefs.variance(bids, on_clicks=1)))
+    def pooled(cls, model: FunnelModel) -> Self:
+        bids = bid_grid(model.portfolio, model.scales.usual_bid)
+        curves = model.curves(bids)
+        doubt = np.exp(INTERVAL_SDS * np.sqrt(model.variance(bids, on_clicks=1)))
         return cls(
             bids=bids,
             clicks=curves.clicks,
@@ -44,7 +44,7 @@ class Prospects(Columns):
             clicks_high=curves.clicks * doubt,
             cost=curves.cost,
             revenue=curves.revenue,
-            roi_sd=np.sqrt(beliefs.variance(bids, on_value=1, on_price=-1)),
+            roi_sd=np.sqrt(model.variance(bids, on_value=1, on_price=-1)),
         )
 
 
@@ -56,12 +56,12 @@ def with_starting_bids(portfolio: Portfolio, bids: Floats) -> Portfolio:
     return replace(portfolio, subs=replace(portfolio.subs, starting_bid=bids))
 
 
-def with_pooled_starting_bids(beliefs: Beliefs) -> Portfolio:
-    portfolio = beliefs.portfolio
+def with_pooled_starting_bids(model: FunnelModel) -> Portfolio:
+    portfolio = model.portfolio
     is_new = is_cold(portfolio)
     if not (is_new & np.isnan(portfolio.subs.current_bid)).any():
         return portfolio
-    bids = starting_bids(portfolio, Prospects.pooled(beliefs), is_new)
+    bids = starting_bids(portfolio, ColdStartForecast.pooled(model), is_new)
     return with_starting_bids(portfolio, bids)
 
 
@@ -75,7 +75,7 @@ def bid_grid(portfolio: Portfolio, usual_bid: Floats) -> Floats:
     return np.asarray(np.clip(np.maximum(steps, 1) * step, least, most).round(9))
 
 
-def starting_bids(portfolio: Portfolio, prospects: Prospects, is_new: Flags) -> Floats:
+def starting_bids(portfolio: Portfolio, prospects: ColdStartForecast, is_new: Flags) -> Floats:
     """The highest bid that is likely to keep the ROI floor by itself; NaN where not `is_new`.
 
     It is no higher than the usual bid, nor than the one that earns the most above the floor.

@@ -10,7 +10,7 @@ import click
 
 from adsopt import __version__
 from adsopt.cli import commands
-from adsopt.cli.endings import ending_clearly
+from adsopt.cli.exits import ending_clearly
 
 COLLECT_AFTER_OBJECTS = 100_000
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from adsopt.jobs.request import Progress
+    from adsopt.pipeline.request import Progress
 
 log = logging.getLogger("adsopt")
 SECONDS_BETWEEN_LINES = 10

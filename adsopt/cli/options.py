@@ -76,7 +76,7 @@ def with_database(command: Command) -> Command:
         start_logging(quiet=quiet, verbose=verbose, as_json=log_format == "json")
         settings = load_settings(config)
 
-        from adsopt.store.database import Database
+        from adsopt.store.db.database import Database
 
         with redirect_stdout(StringIO()) if quiet and not _prints_data(options) else nullcontext():
             command(database=Database(settings, url), **options)
@@ -155,7 +155,7 @@ def with_request(command: Command) -> Command:
         if dry_run and publish:
             raise click.UsageError("--dry-run and --publish contradict each other. Give one.")
 
-        from adsopt.jobs.request import Request
+        from adsopt.pipeline.request import Request
 
         command(request=Request(as_of, hotels, dry_run, publish), **options)
 
@@ -167,7 +167,7 @@ def with_dry_request(command: Command) -> Command:
 
     @wraps(command)
     def asked(as_of: date, hotels: tuple[str, ...], **options: Any) -> None:
-        from adsopt.jobs.request import Request
+        from adsopt.pipeline.request import Request
 
         command(request=Request(as_of, hotels, dry_run=True), **options)
 
@@ -190,7 +190,7 @@ def with_crew(command: Command) -> Command:
         if workers and scheduler:
             raise click.UsageError("--workers and --scheduler contradict each other. Give one.")
 
-        from adsopt.jobs.crew import Crew
+        from adsopt.pipeline.crew import Crew
 
         options["request"] = replace(options["request"], crew=Crew(workers, scheduler))
         command(**options)

@@ -1,5 +1,6 @@
 """The words that tables, settings and commands share. In each choice, the first is the default."""
 
+from enum import StrEnum
 from typing import Literal, get_args
 
 CAMPAIGN = ["hotel_id", "metasearch"]
@@ -19,6 +20,32 @@ InputTable = Literal[
     "hotels", "constraints", "bid_limits", "metasearches_countries", "bids", "observations"
 ]
 INPUT_TABLES: tuple[InputTable, ...] = get_args(InputTable)
+
+
+class Goal(StrEnum):
+    """What a campaign's bids should maximise: the column constraints.goal."""
+
+    REVENUE = "revenue"
+    ROI = "roi"
+
+
+class Status(StrEnum):
+    """What a night decided for a campaign: the column campaign_plans.status."""
+
+    # Given by the pooled strategy.
+    GROW = "grow"
+    REBALANCE = "rebalance"
+    RECOVER = "recover"
+    # Given by the theses' strategies.
+    OPTIMISED = "optimised"
+    THIN_DATA = "thin data"
+    # Given under any strategy.
+    HOLD = "hold"
+    OVER_BUDGET = "over budget"
+    BAD_DATA = "bad data"
+    PAUSE = "pause"
+    IDLE = "idle"
+    SKIPPED = "skipped"
 
 
 def campaign_name(hotel_id: str, metasearch: str) -> str:

@@ -104,10 +104,10 @@ class Bookings(Columns):
 
 
 @dataclass(frozen=True)
-class Days(Columns):
+class DailyTotals(Columns):
     """The window as [campaign, age]."""
 
-    is_sound: Flags  # False for a bad load, and before the campaign's first row
+    is_usable: Flags  # False for a bad load, and before the campaign's first row
     rows: Floats
     eligible_impressions: Floats
     impressions: Floats
@@ -121,7 +121,7 @@ class Days(Columns):
 class Portfolio:
     calendar: Calendar
     campaigns: Campaigns
-    days: Days
+    days: DailyTotals
     dropped_rows: Floats  # [campaign, cleaning rule], in the window
     subs: SubCampaigns
     traffic: Traffic

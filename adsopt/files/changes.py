@@ -10,7 +10,7 @@ import pandas as pd
 from adsopt.domain.columns import Flags, Ints
 from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN
 from adsopt.errors import AdsoptError
-from adsopt.files.layout import LABELS, SUMS, Layout, key_text
+from adsopt.files.layout import LABELS, SUMS, TableLayout, key_text
 from adsopt.files.merging import DECIMALS
 from adsopt.files.reading import ReportFile
 
@@ -30,7 +30,7 @@ class Changes:
 
 @dataclass(frozen=True)
 class Load:
-    layout: Layout
+    layout: TableLayout
     files: Sequence[ReportFile]
     missing: str | None  # keep or drop what is stored and the files leave out; None refuses
 
@@ -125,7 +125,7 @@ def _carried(name: str, stored: pd.DataFrame, rows: pd.DataFrame) -> "pd.Series[
 
 
 def _differences(
-    stored: pd.DataFrame, rows: pd.DataFrame, layout: Layout, cleared: list[str]
+    stored: pd.DataFrame, rows: pd.DataFrame, layout: TableLayout, cleared: list[str]
 ) -> Changes:
     """A key is unchanged if it has the very same rows on both sides."""
     old, new = stored.fact.to_numpy(), rows.fact.to_numpy()

@@ -7,6 +7,7 @@ from functools import cache
 import pycountry
 from babel import Locale
 
+from adsopt.domain.countries import country_codes
 from adsopt.domain.names import COUNTRY_ALIASES, UNKNOWN_COUNTRY
 from adsopt.files.words import BadCellError, keyword
 
@@ -26,11 +27,6 @@ _OTHER_NAMES = {
     "Democratic Republic of the Congo": "CD",
     "Republic of Korea": "KR",
 }
-
-
-def country_codes() -> list[str]:
-    """ISO's, and the one that publishers use for Kosovo."""
-    return ["XK", *(country.alpha_2 for country in pycountry.countries)]
 
 
 def read_country(text: str) -> str:

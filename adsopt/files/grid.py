@@ -17,7 +17,7 @@ import pandas as pd
 from adsopt.domain.columns import Flags, Ints
 from adsopt.errors import AdsoptError
 from adsopt.files.headers import Meaning
-from adsopt.files.layout import Layout
+from adsopt.files.layout import TableLayout
 from adsopt.files.sources import Cell, Rows, Source
 from adsopt.files.words import is_blank, tidy
 
@@ -66,7 +66,10 @@ class Grid:
 
 
 def read_grid(
-    source: Source, meanings: dict[int, Meaning], layout: Layout, progress: Callable[[int], None]
+    source: Source,
+    meanings: dict[int, Meaning],
+    layout: TableLayout,
+    progress: Callable[[int], None],
 ) -> Grid:
     """`progress` hears the number of the last line read."""
     # The first column is kept even if it is not read, since that is where "Total" stands.
@@ -89,7 +92,7 @@ def read_grid(
     return _only_data(Grid(source.name, np.array(lines), columns, remarks), layout)
 
 
-def _full_rows(source: Source, last_read: int, layout: Layout, remarks: list[int]) -> Rows:
+def _full_rows(source: Source, last_read: int, layout: TableLayout, remarks: list[int]) -> Rows:
     """Rows as wide as the header. One whose cells may have shifted or been cut off is refused."""
     width = len(source.headers)
     named = max(at for at, header in enumerate(source.headers) if header) + 1
@@ -128,7 +131,7 @@ def _is_remark(filled: Sequence[str]) -> bool:
     return filled[0].startswith("# ") or (len(filled) == 1 and bool(_FOOTER.match(filled[0])))
 
 
-def _only_data(grid: Grid, layout: Layout) -> Grid:
+def _only_data(grid: Grid, layout: TableLayout) -> Grid:
     read = {name: column for name, column in grid.columns.items() if name}
     blank = {name: column.where(is_blank) for name, column in grid.columns.items()}
     is_empty = np.all([blank[name] for name in read], axis=0)
@@ -147,7 +150,7 @@ def _only_data(grid: Grid, layout: Layout) -> Grid:
     )
 
 
-def _totals(grid: Grid, layout: Layout, blank: dict[str, Flags], is_empty: Flags) -> Flags:
+def _totals(grid: Grid, layout: TableLayout, blank: dict[str, Flags], is_empty: Flags) -> Flags:
     """The word alone does not make a total: a hotel may be called Total Relax."""
     keys = [name for name in layout.key if name in grid.columns]
     first, *_ = grid.columns
@@ -165,7 +168,7 @@ def _totals(grid: Grid, layout: Layout, blank: dict[str, Flags], is_empty: Flags
     return is_total
 
 
-def _remarks(grid: Grid, layout: Layout, blank: dict[str, Flags]) -> Flags:
+def _remarks(grid: Grid, layout: TableLayout, blank: dict[str, Flags]) -> Flags:
     """Rows that hold only a remark, in the first column. Outside a report, words may be a hotel."""
     remark = _FOOTER if layout.table == "observations" else _COMMENT
     first, *others = grid.columns
@@ -173,7 +176,7 @@ def _remarks(grid: Grid, layout: Layout, blank: dict[str, Flags]) -> Flags:
     return is_alone & grid.columns[first].where(remark.match)
 
 
-def _headers(grid: Grid, layout: Layout) -> Flags:
+def _headers(grid: Grid, layout: TableLayout) -> Flags:
     """Rows that repeat the header, where files were pasted together."""
     hotel = grid.columns["hotel_id"]
     repeats = hotel.where(lambda text: text == tidy(hotel.header))

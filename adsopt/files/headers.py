@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from adsopt.domain.names import InputTable
 from adsopt.errors import AdsoptError, UsageError
 from adsopt.files.currencies import is_currency
-from adsopt.files.layout import Layout
+from adsopt.files.layout import TableLayout
 
 MICROS = "cost_micros"
 
@@ -51,7 +51,7 @@ class Meaning:
 
 
 class Vocabulary:
-    def __init__(self, layout: Layout, mapping: Mapping[str, str]) -> None:
+    def __init__(self, layout: TableLayout, mapping: Mapping[str, str]) -> None:
         """`mapping` is the settings' headers for this table; one mapped to "" is never read."""
         self.layout = layout
         self._columns = list(dict.fromkeys([*layout.columns, "currency"]))

@@ -21,7 +21,7 @@ LABELS = [*SEGMENTS, "bid", "bid_device"]
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     table: InputTable
     columns: Sequence[str]  # all of the contract's
     required: Sequence[str]

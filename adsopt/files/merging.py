@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from adsopt.errors import AdsoptError
-from adsopt.files.layout import LABELS, SEGMENTS, SUMS, Layout, key_text
+from adsopt.files.layout import LABELS, SEGMENTS, SUMS, TableLayout, key_text
 from adsopt.files.reading import ReportFile
 
 DECIMALS = 9  # sums are rounded, so that the order of the rows never shows in them
 
 
-def merge_files(files: Sequence[ReportFile], layout: Layout) -> pd.DataFrame:
+def merge_files(files: Sequence[ReportFile], layout: TableLayout) -> pd.DataFrame:
     """Every column of the table, and the `file` that each row comes from, sorted by key."""
     parts = [file.rows.assign(file=at) for at, file in enumerate(files) if len(file.rows)]
     if not parts:
@@ -59,7 +59,7 @@ def _counted_once(rows: pd.DataFrame, files: Sequence[ReportFile], key: list[str
 
 
 def _without_duplicates(
-    rows: pd.DataFrame, files: Sequence[ReportFile], layout: Layout
+    rows: pd.DataFrame, files: Sequence[ReportFile], layout: TableLayout
 ) -> pd.DataFrame:
     """Rows of one key may fill each other's empty cells, but never contradict each other."""
     repeated = rows[rows.fact.duplicated(keep=False)].set_index("fact")

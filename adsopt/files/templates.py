@@ -1,6 +1,6 @@
 """A file to fill in for each input table: every column, and a row to overwrite."""
 
-from adsopt.files.layout import Layout
+from adsopt.files.layout import TableLayout
 
 EXAMPLE = {
     "date": "2026-03-01",
@@ -30,7 +30,7 @@ EXAMPLE = {
 }
 
 
-def template(layout: Layout) -> str:
+def template(layout: TableLayout) -> str:
     """CSV text, with the required columns first."""
     columns = [*layout.required, *layout.optional]
     example = EXAMPLE | ({"bid": ""} if layout.table == "observations" else {})

@@ -15,7 +15,7 @@ from adsopt.files import countries, words
 from adsopt.files.currencies import read_currency
 from adsopt.files.dates import read_date
 from adsopt.files.grid import Column, Grid
-from adsopt.files.layout import MEASURES, Hints, Layout
+from adsopt.files.layout import MEASURES, Hints, TableLayout
 from adsopt.files.numbers import read_number
 from adsopt.files.sources import UNCALCULATED, Cell
 from adsopt.files.words import DASHES, BadCellError, is_blank, tidy
@@ -57,7 +57,7 @@ class Readings:
 
 
 def read_values(
-    grid: Grid, layout: Layout, hints: Hints
+    grid: Grid, layout: TableLayout, hints: Hints
 ) -> tuple[pd.DataFrame, dict[str, "pd.Series[Any]"]]:
     """The rows, with NaN or None for no value, and by column the unit of rows that state one."""
     read = {name: _read_column(column, layout) for name, column in grid.columns.items()}
@@ -78,7 +78,7 @@ def read_values(
     return pd.DataFrame(columns), units
 
 
-def _read_column(column: Column, layout: Layout) -> Readings:
+def _read_column(column: Column, layout: TableLayout) -> Readings:
     readings = Readings(column, [None] * len(column.cells), {}, {})
     for at, cell in enumerate(column.cells):
         try:
@@ -91,7 +91,7 @@ def _read_column(column: Column, layout: Layout) -> Readings:
     return readings
 
 
-def _read_cell(cell: Cell, column: Column, layout: Layout) -> tuple[Any, str]:
+def _read_cell(cell: Cell, column: Column, layout: TableLayout) -> tuple[Any, str]:
     name, text = column.meaning.column, tidy(cell)
     is_observed = layout.table == "observations"
     if text == UNCALCULATED:

@@ -5,19 +5,19 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from adsopt.bidding.starting import Prospects, starting_bids
+from adsopt.bidding.starting import ColdStartForecast, starting_bids
 from adsopt.domain.advice import INTERVAL_SDS
 from adsopt.domain.columns import Flags, Floats, ratio
-from adsopt.domain.daily import ColdCurve
 from adsopt.domain.names import SUBCAMPAIGN
 from adsopt.domain.portfolio import Portfolio
+from adsopt.theses.daily import ColdStartCurve
 
 FIGURES = ["clicks", "clicks_low", "clicks_high", "cost"]
 
 
 def combined_prospects(
-    portfolio: Portfolio, bids: Floats, curves: Mapping[int, ColdCurve]
-) -> Prospects:
+    portfolio: Portfolio, bids: Floats, curves: Mapping[int, ColdStartCurve]
+) -> ColdStartForecast:
     """NaN for a sub-campaign without a curve. As in the theses, a campaign has one click value."""
     clicks, sd, cost = np.full((3, *bids.shape), np.nan)
     for sub, curve in curves.items():
@@ -27,7 +27,7 @@ def combined_prospects(
         portfolio.total(values.sum(axis=1))[portfolio.subs.campaign, None]
         for values in (past.conversions, past.conversion_value, past.clicks)
     )
-    return Prospects(
+    return ColdStartForecast(
         bids=bids,
         clicks=clicks,
         clicks_low=np.maximum(clicks - INTERVAL_SDS * sd, 0),
@@ -38,7 +38,7 @@ def combined_prospects(
     )
 
 
-def curve_rows(portfolio: Portfolio, prospects: Prospects, is_new: Flags) -> pd.DataFrame:
+def curve_rows(portfolio: Portfolio, prospects: ColdStartForecast, is_new: Flags) -> pd.DataFrame:
     """A row for each distinct bid, indexed by the row in the portfolio's sub-campaigns."""
     start = starting_bids(portfolio, prospects, is_new)
     sub, column = np.nonzero(is_new[:, None] & ~np.isnan(prospects.clicks))

@@ -5,18 +5,20 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from adsopt.domain.countries import continents
 from adsopt.domain.names import CAMPAIGN, COUNTRY
 from adsopt.domain.portfolio import Portfolio
-from adsopt.growth.continents import continents
 from adsopt.trends.series import PAIR
 
-Evidence = dict[str, list[str] | list[float]]  # a table by column, which is stored with the prior
+CountryEvidence = dict[
+    str, list[str] | list[float]
+]  # a table by column, which is stored with the prior
 COLUMNS = dict.fromkeys(PAIR, str) | dict.fromkeys(["hotels", "clicks", "promise", "extra"], float)
 ROUNDS = 4  # of telling campaigns' sizes from countries' appeal
 USUAL_BOOKINGS = 10  # a country counts as having had this many more, at the usual rate
 
 
-def country_evidence(sample: Portfolio) -> Evidence:
+def country_evidence(sample: Portfolio) -> CountryEvidence:
     """A row for each hotel country and user country with impressions in the window.
 
     `promise` is a rough log surplus of the user country, and `extra` adds to it for this pair.
@@ -34,7 +36,7 @@ def country_evidence(sample: Portfolio) -> Evidence:
     return {name: pairs[name].tolist() for name in COLUMNS}
 
 
-def evidence_for(homes: Collection[str], evidence: Evidence) -> pd.DataFrame:
+def evidence_for(homes: Collection[str], evidence: CountryEvidence) -> pd.DataFrame:
     """For each of these hotel countries, every user country that some hotel has seen."""
     seen = pd.DataFrame(evidence, columns=list(COLUMNS)).astype(COLUMNS)
     seen = seen[seen.user_country.isin(continents().index)]

@@ -8,7 +8,7 @@ from adsopt.bidding.starting import affordable, bid_grid
 from adsopt.domain.columns import Flags, Floats, group_codes, group_sums
 from adsopt.domain.money import amount, counted
 from adsopt.domain.names import COUNTRY
-from adsopt.models.funnel.beliefs import Beliefs
+from adsopt.models.funnel.model import FunnelModel
 
 # Standard normal errors in clicks, price and value: even quantiles, paired by strides that leave
 # them uncorrelated. Unlike random draws, they are the same every night.
@@ -19,15 +19,15 @@ ERRORS = {
 }
 
 
-def forecast(beliefs: Beliefs, is_closed: Flags) -> pd.DataFrame:
+def forecast(model: FunnelModel, is_closed: Flags) -> pd.DataFrame:
     """A row for each country of these sub-campaigns, at the bids that earn the most surplus.
 
     Figures are means over what is unknown, and are NaN where no price is known.
     """
-    portfolio, subs = beliefs.portfolio, beliefs.portfolio.subs.take(is_closed)
-    bids = _best_bids(beliefs)
-    median = beliefs.curves(bids).take(is_closed)
-    sds = [np.sqrt(beliefs.variance(bids, **{on: 1})[is_closed]) for on in ERRORS]
+    portfolio, subs = model.portfolio, model.portfolio.subs.take(is_closed)
+    bids = _best_bids(model)
+    median = model.curves(bids).take(is_closed)
+    sds = [np.sqrt(model.variance(bids, **{on: 1})[is_closed]) for on in ERRORS]
     floor = portfolio.campaigns.min_roi[subs.campaign, None]
     country = group_codes(subs.campaign, subs.user_country)
 
@@ -51,13 +51,13 @@ def forecast(beliefs: Beliefs, is_closed: Flags) -> pd.DataFrame:
     )
 
 
-def _best_bids(beliefs: Beliefs) -> Floats:
+def _best_bids(model: FunnelModel) -> Floats:
     """[sub-campaign, 1]. No country by itself spends over its campaign's daily budget."""
-    portfolio, subs = beliefs.portfolio, beliefs.portfolio.subs
+    portfolio, subs = model.portfolio, model.portfolio.subs
     floor = portfolio.campaigns.min_roi[subs.campaign, None]
-    grid = bid_grid(portfolio, beliefs.scales.usual_bid)
-    curves = beliefs.curves(grid)
-    richer = _mean_over_median(np.sqrt(beliefs.variance(grid[:, :1], on_value=1)))
+    grid = bid_grid(portfolio, model.scales.usual_bid)
+    curves = model.curves(grid)
+    richer = _mean_over_median(np.sqrt(model.variance(grid[:, :1], on_value=1)))
     best = np.nan_to_num(curves.revenue * richer - floor * curves.cost).argmax(axis=1)
     country = group_codes(subs.campaign, subs.user_country)
     budget = np.zeros(country.max() + 1)

@@ -10,9 +10,9 @@ from adsopt.domain.columns import Flags, Floats, group_codes, ratio
 from adsopt.domain.names import SUBCAMPAIGN
 from adsopt.domain.portfolio import Portfolio
 from adsopt.growth.closed import without_history
-from adsopt.models.funnel.beliefs import Beliefs
 from adsopt.models.funnel.exposure import cell_days
 from adsopt.models.funnel.market import MarketPrior
+from adsopt.models.funnel.model import FunnelModel
 
 JUDGED_PERIODS = 3  # the last 28 days
 FEWEST_DAYS = 14
@@ -41,10 +41,10 @@ def pooled_predictions(
     clicks, doubt = np.ones((2, len(keys)))
     for number in np.unique(turn[judged.index]):
         is_hidden = (turn == number).to_numpy()
-        beliefs = Beliefs(_hidden(portfolio, is_hidden), prior)
-        weekday = beliefs.tonight.week[portfolio.subs.campaign, portfolio.calendar.as_of.weekday()]
-        clicks[is_hidden] = (beliefs.curves(bids).clicks[:, 0] / weekday)[is_hidden]
-        sd = np.sqrt(beliefs.variance(bids, on_clicks=1)[:, 0])
+        model = FunnelModel(_hidden(portfolio, is_hidden), prior)
+        weekday = model.tonight.week[portfolio.subs.campaign, portfolio.calendar.as_of.weekday()]
+        clicks[is_hidden] = (model.curves(bids).clicks[:, 0] / weekday)[is_hidden]
+        sd = np.sqrt(model.variance(bids, on_clicks=1)[:, 0])
         doubt[is_hidden] = np.exp(INTERVAL_SDS * sd)[is_hidden]
     found = keys[[]].assign(clicks=clicks, clicks_low=clicks / doubt, clicks_high=clicks * doubt)
     return judged.join(found)

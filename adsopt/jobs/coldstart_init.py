@@ -7,24 +7,24 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from adsopt.bidding.starting import Prospects, bid_grid, is_cold
+from adsopt.bidding.starting import ColdStartForecast, bid_grid, is_cold
 from adsopt.domain.columns import Flags, is_among
 from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN, ColdStartMethod
 from adsopt.domain.portfolio import Portfolio
 from adsopt.growth.closed import closed_among, with_countries
 from adsopt.growth.curves import FIGURES, combined_prospects, curve_rows
-from adsopt.jobs.findings import Findings, SideResult, find_in_batch, gaps
-from adsopt.jobs.request import Progress, Request, no_progress
-from adsopt.jobs.running import run_job, vet
-from adsopt.jobs.survey import Batch, Survey
-from adsopt.models.funnel.beliefs import Beliefs
+from adsopt.models.funnel.model import FunnelModel
 from adsopt.models.funnel.scales import Scales
+from adsopt.pipeline.request import Progress, Request, no_progress
+from adsopt.pipeline.run import run_job, vet
+from adsopt.pipeline.side_steps import Findings, SideResult, find_in_batch, gaps
+from adsopt.pipeline.survey import Batch, Survey
 from adsopt.settings import Settings
-from adsopt.store.database import Database
-from adsopt.store.results import replace_rows
-from adsopt.store.side_steps import latest_published
-from adsopt.store.snapshot import Snapshot
-from adsopt.store.subcampaigns import read_bid_limits
+from adsopt.store.db.database import Database
+from adsopt.store.db.snapshot import Snapshot
+from adsopt.store.inputs.subcampaigns import read_bid_limits
+from adsopt.store.outputs.results import replace_rows
+from adsopt.store.outputs.side_steps import latest_published
 
 TABLE = "coldstart_priors"
 COLUMNS = [*SUBCAMPAIGN, "bid", *FIGURES, "is_starting_bid", "method", "length_scale", "variance"]
@@ -134,12 +134,12 @@ def _newcomers(snapshot: Snapshot, portfolio: Portfolio, country: str) -> tuple[
 
 
 def _pooled(batch: Batch, portfolio: Portfolio, is_new: Flags) -> pd.DataFrame:
-    beliefs = Beliefs(portfolio, batch.market.prior)
-    return curve_rows(portfolio, Prospects.pooled(beliefs), is_new)
+    model = FunnelModel(portfolio, batch.market.prior)
+    return curve_rows(portfolio, ColdStartForecast.pooled(model), is_new)
 
 
 def _combined(batch: Batch, portfolio: Portfolio, is_new: Flags) -> pd.DataFrame:
-    from adsopt.jobs.theses import combined_curves  # GPy takes long to import
+    from adsopt.pipeline.theses import combined_curves  # GPy takes long to import
 
     bids = bid_grid(portfolio, Scales.of(portfolio, {}).usual_bid)
     found = combined_curves(batch.snapshot, portfolio, portfolio.keys()[is_new], bids[is_new])

@@ -7,15 +7,15 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from adsopt.bidding.sheet import named_faults
+from adsopt.bidding.results import named_faults
 from adsopt.domain.calendar import Calendar
 from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN, Strategy
 from adsopt.errors import AdsoptError
-from adsopt.jobs.request import Progress, Request, no_progress
-from adsopt.jobs.study import read_published, study_batch
-from adsopt.jobs.survey import Batch, Survey
-from adsopt.report.study import Study
-from adsopt.store.database import Database
+from adsopt.pipeline.explaining import read_published, study_batch
+from adsopt.pipeline.request import Progress, Request, no_progress
+from adsopt.pipeline.survey import Batch, Survey
+from adsopt.report.explanation import Explanation
+from adsopt.store.db.database import Database
 
 DRAWINGS = ["curve", "observed", "options"]
 
@@ -29,7 +29,7 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Explanation:
+class HotelExplanation:
     question: Question
     calendar: Calendar
     configured: Strategy
@@ -57,30 +57,34 @@ class Explanation:
 
 def explain(
     database: Database, question: Question, progress: Progress = no_progress
-) -> Explanation:
+) -> HotelExplanation:
     """Writes nothing."""
     return database.retried(partial(_explain, database, question, progress))
 
 
-def _explain(database: Database, question: Question, progress: Progress) -> Explanation:
+def _explain(database: Database, question: Question, progress: Progress) -> HotelExplanation:
     request = Request(question.as_of, (question.hotel,), dry_run=True)
     with database.reading() as snapshot:
         survey = Survey(snapshot, database.settings, request, progress, pools=True)
         ((study, other),) = survey.map(partial(_studies, question.what_if), "Planning the hotel")
         published = read_published(snapshot, survey.hotels, question.as_of)
-    campaigns = study.campaigns(study.sheet.plans).merge(published.compared(study.sheet))
-    campaigns, bids = _in_focus(campaigns, published.beside(study.bids(study.sheet.bids)), question)
+    campaigns = study.campaigns(study.results.plans).merge(published.compared(study.results))
+    campaigns, bids = _in_focus(
+        campaigns, published.beside(study.bids(study.results.bids)), question
+    )
     what_if = None
     if other:
-        what_if = campaigns[CAMPAIGN].merge(other.campaigns(other.sheet.plans).query("is_studied"))
-        others = other.sheet.bids.rename(columns={"suggested_bid": "what_if_bid"})
+        what_if = campaigns[CAMPAIGN].merge(
+            other.campaigns(other.results.plans).query("is_studied")
+        )
+        others = other.results.bids.rename(columns={"suggested_bid": "what_if_bid"})
         bids = bids.merge(others[[*SUBCAMPAIGN, "what_if_bid"]])
-    faults = named_faults(study.sheet.faults.merge(campaigns[CAMPAIGN]))
+    faults = named_faults(study.results.faults.merge(campaigns[CAMPAIGN]))
     strategy = database.settings.bidding.strategy
-    return Explanation(question, survey.calendar, strategy, campaigns, bids, what_if, faults)
+    return HotelExplanation(question, survey.calendar, strategy, campaigns, bids, what_if, faults)
 
 
-def _studies(what_if: dict[str, float], batch: Batch) -> tuple[Study, Study | None]:
+def _studies(what_if: dict[str, float], batch: Batch) -> tuple[Explanation, Explanation | None]:
     if not what_if:
         return study_batch(batch), None
     campaigns = batch.portfolio.campaigns

@@ -11,22 +11,22 @@ import pandas as pd
 from adsopt.domain.joining import stacked
 from adsopt.domain.names import Detector
 from adsopt.errors import AdsoptError
-from adsopt.jobs.crew import Crew
-from adsopt.jobs.request import Progress, Request, covered_hotels, no_progress
-from adsopt.jobs.running import run_job, vet
-from adsopt.jobs.workers import Task
+from adsopt.pipeline.crew import Crew
+from adsopt.pipeline.request import Progress, Request, covered_hotels, no_progress
+from adsopt.pipeline.run import run_job, vet
+from adsopt.pipeline.workers import Task
 from adsopt.settings import Settings, TrendSettings
-from adsopt.store.campaigns import read_hotels
-from adsopt.store.database import Database
-from adsopt.store.demand import impressions_by_day, is_country, read_sources
-from adsopt.store.results import latest_date, replace_rows
-from adsopt.store.snapshot import Snapshot
-from adsopt.store.trends import replace_detections
+from adsopt.store.db.database import Database
+from adsopt.store.db.snapshot import Snapshot
+from adsopt.store.inputs.campaigns import read_hotels
+from adsopt.store.inputs.demand import impressions_by_day, is_country, read_sources
+from adsopt.store.outputs.results import latest_date, replace_rows
+from adsopt.store.outputs.trends import replace_detections
+from adsopt.theses.adwin import adwin
+from adsopt.theses.cusum import cusum
+from adsopt.theses.trend_series import series_per_hotel
 from adsopt.trends import calibrated, demand
-from adsopt.trends.adwin import adwin
-from adsopt.trends.cusum import cusum
 from adsopt.trends.series import SPAN_DAYS, Series, Shift, detections, latest_directions
-from adsopt.trends.theses import series_per_hotel
 
 SERIES_DAYS = SPAN_DAYS + calibrated.MEMORY_DAYS
 WATCHING = "Watching hotels' demand"

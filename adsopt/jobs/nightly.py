@@ -7,23 +7,23 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 
-from adsopt.bidding.sheet import BidSheet
+from adsopt.bidding.results import BidResults
 from adsopt.errors import AdsoptError
 from adsopt.jobs import coldstart_init, monitor_trends, open_countries, suggest_bids
 from adsopt.jobs.coldstart_init import ColdStart, start_batch
-from adsopt.jobs.findings import Findings, Step
 from adsopt.jobs.monitor_trends import Trends, find_trends
 from adsopt.jobs.open_countries import Openings, opening_step
-from adsopt.jobs.request import Progress, Request, no_progress
-from adsopt.jobs.running import run_job, vet
-from adsopt.jobs.suggest_bids import Night, plan_batch
-from adsopt.jobs.survey import Batch, Survey
+from adsopt.jobs.suggest_bids import BidRun, plan_batch
+from adsopt.pipeline.request import Progress, Request, no_progress
+from adsopt.pipeline.run import run_job, vet
+from adsopt.pipeline.side_steps import Findings, Step
+from adsopt.pipeline.survey import Batch, Survey
 from adsopt.settings import Settings
-from adsopt.store.database import Database
-from adsopt.store.failures import OutageError
-from adsopt.store.side_steps import write_or_undo
-from adsopt.store.snapshot import Snapshot
-from adsopt.store.trends import stored_directions
+from adsopt.store.db.database import Database
+from adsopt.store.db.failures import OutageError
+from adsopt.store.db.snapshot import Snapshot
+from adsopt.store.outputs.side_steps import write_or_undo
+from adsopt.store.outputs.trends import stored_directions
 
 log = logging.getLogger(__name__)
 
@@ -52,18 +52,18 @@ class Failures(dict[str, str]):
 
 
 @dataclass(frozen=True)
-class Nightly:
+class NightlyRun:
     """A side step that failed to decide has no result."""
 
     trends: Trends | None
     openings: Openings | None
     cold_start: ColdStart | None
-    bids: Night
+    bids: BidRun
     failures: Failures
     failed_writes: Failures = field(default_factory=Failures)
 
     @property
-    def results(self) -> dict[str, Trends | Openings | ColdStart | Night]:
+    def results(self) -> dict[str, Trends | Openings | ColdStart | BidRun]:
         sides = {TRENDS: self.trends, OPENINGS: self.openings, COLD_START: self.cold_start}
         return {step: result for step, result in sides.items() if result} | {BIDS: self.bids}
 
@@ -91,19 +91,19 @@ class Nightly:
         return {step: result.counts() for step, result in self.results.items()}
 
 
-def nightly(database: Database, request: Request, progress: Progress = no_progress) -> Nightly:
+def nightly(database: Database, request: Request, progress: Progress = no_progress) -> NightlyRun:
     settings = database.settings
     why = vet(database, request, _why_unpublished)
 
-    def decide(snapshot: Snapshot) -> Nightly:
+    def decide(snapshot: Snapshot) -> NightlyRun:
         failures, asked = Failures(), (snapshot, request, settings, progress)
         trends = failures.attempt(TRENDS, lambda: _trends(*asked, why[TRENDS]))
         survey = _survey(*asked, failures)
         found, sheets = _plan_hotels(survey, failures)
         openings = failures.attempt(OPENINGS, lambda: _openings(survey, found, trends, why))
         cold_start = failures.attempt(COLD_START, lambda: _cold_start(survey, found, why))
-        bids = Night.of(survey, settings.bidding.strategy, sheets, why[BIDS])
-        return Nightly(trends, openings, cold_start, bids, failures)
+        bids = BidRun.of(survey, settings.bidding.strategy, sheets, why[BIDS])
+        return NightlyRun(trends, openings, cold_start, bids, failures)
 
     return run_job(database, "nightly", request, decide, publish=not all(why.values()))
 
@@ -140,7 +140,9 @@ def _survey(
     return pooled if any(markets) else survey(pools=False)
 
 
-def _plan_hotels(survey: Survey, failures: Failures) -> tuple[dict[str, Findings], list[BidSheet]]:
+def _plan_hotels(
+    survey: Survey, failures: Failures
+) -> tuple[dict[str, Findings], list[BidResults]]:
     """Each side step's findings, and the bids. A step that fails in one batch has failed."""
     settings = survey.settings
     steps: dict[str, Step] = {COLD_START: partial(start_batch, settings.coldstart.method, "")}
@@ -155,7 +157,7 @@ def _plan_hotels(survey: Survey, failures: Failures) -> tuple[dict[str, Findings
 
 def _plan_batch(
     steps: dict[str, Step], earlier: Failures, batch: Batch
-) -> tuple[dict[str, Findings], BidSheet, Failures]:
+) -> tuple[dict[str, Findings], BidResults, Failures]:
     failures = Failures(earlier)
     found = {
         name: failures.attempt(name, partial(step, batch)) or Findings()

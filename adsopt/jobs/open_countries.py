@@ -12,20 +12,20 @@ from adsopt.domain.portfolio import Portfolio
 from adsopt.growth.closed import closed_among, with_countries
 from adsopt.growth.evidence import evidence_for
 from adsopt.growth.forecast import forecast, reasons
-from adsopt.growth.ranking import global_rankings
-from adsopt.jobs.findings import Findings, SideResult, Step, find_in_batch, gaps
-from adsopt.jobs.request import Progress, Request, no_progress
-from adsopt.jobs.running import run_job, vet
-from adsopt.jobs.survey import Batch, Survey
-from adsopt.models.funnel.beliefs import Beliefs
+from adsopt.models.funnel.model import FunnelModel
+from adsopt.pipeline.request import Progress, Request, no_progress
+from adsopt.pipeline.run import run_job, vet
+from adsopt.pipeline.side_steps import Findings, SideResult, Step, find_in_batch, gaps
+from adsopt.pipeline.survey import Batch, Survey
 from adsopt.settings import OpeningSettings, Settings
-from adsopt.store.database import Database
-from adsopt.store.openings import traffic_by_country
-from adsopt.store.results import replace_rows
-from adsopt.store.side_steps import latest_published
-from adsopt.store.snapshot import Snapshot
-from adsopt.store.subcampaigns import read_bid_limits
-from adsopt.store.trends import stored_directions
+from adsopt.store.db.database import Database
+from adsopt.store.db.snapshot import Snapshot
+from adsopt.store.inputs.openings import traffic_by_country
+from adsopt.store.inputs.subcampaigns import read_bid_limits
+from adsopt.store.outputs.results import replace_rows
+from adsopt.store.outputs.side_steps import latest_published
+from adsopt.store.outputs.trends import stored_directions
+from adsopt.theses.ranking import global_rankings
 from adsopt.trends.series import PAIR
 
 TABLE = "opportunity_suggestions"
@@ -148,7 +148,9 @@ def _by_forecast(batch: Batch, portfolio: Portfolio, closed: pd.DataFrame) -> Fi
     candidates = closed[is_promising | is_among(closed, portfolio.keys(), COUNTRY)]
     limits = read_bid_limits(batch.snapshot, set(portfolio.campaigns.hotel_id))
     extended, is_closed = with_countries(portfolio, candidates, limits)
-    rows = forecast(Beliefs(extended, batch.market.prior), is_closed).merge(candidates, on=COUNTRY)
+    rows = forecast(FunnelModel(extended, batch.market.prior), is_closed).merge(
+        candidates, on=COUNTRY
+    )
     best = _best(rows[rows.score > 0], "score", wanted)
     is_left = _has_rows(portfolio, closed) & ~_has_rows(portfolio, best)
     is_priced = _has_rows(portfolio, rows.dropna(subset="score"))

@@ -6,12 +6,12 @@ from datetime import date, timedelta
 from functools import partial
 
 from adsopt.errors import UsageError
-from adsopt.store import history
-from adsopt.store.anchors import RECENT_DAYS
-from adsopt.store.database import Database
-from adsopt.store.results import latest_date
-from adsopt.store.runs import recorded
-from adsopt.store.snapshot import Snapshot
+from adsopt.store.db.database import Database
+from adsopt.store.db.snapshot import Snapshot
+from adsopt.store.outputs import history
+from adsopt.store.outputs.anchors import RECENT_DAYS
+from adsopt.store.outputs.results import latest_date
+from adsopt.store.outputs.runs import recorded
 
 
 def prune(database: Database, today: date, keep_days: int, *, dry_run: bool) -> dict[str, int]:

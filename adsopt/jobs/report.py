@@ -5,22 +5,22 @@ from functools import partial
 
 import pandas as pd
 
-from adsopt.bidding.sheet import named_faults
+from adsopt.bidding.results import named_faults
 from adsopt.jobs.monitor_trends import find_trends
-from adsopt.jobs.request import Progress, Request, no_progress
-from adsopt.jobs.study import read_published, study_batch
-from adsopt.jobs.survey import Batch, Survey
+from adsopt.pipeline.explaining import read_published, study_batch
+from adsopt.pipeline.request import Progress, Request, no_progress
+from adsopt.pipeline.survey import Batch, Survey
 from adsopt.report.contents import Contents, for_a_client, night_to_show
 from adsopt.report.demand import Demand
-from adsopt.report.study import Study
+from adsopt.report.explanation import Explanation
 from adsopt.report.track_record import RECORD_DAYS, track_record
 from adsopt.settings import Settings
-from adsopt.store.campaigns import active_hotels, read_hotels
-from adsopt.store.database import Database
-from adsopt.store.demand import is_country
-from adsopt.store.published import read_openings, read_outcomes, read_results, read_uptake
-from adsopt.store.results import latest_date
-from adsopt.store.snapshot import Snapshot
+from adsopt.store.db.database import Database
+from adsopt.store.db.snapshot import Snapshot
+from adsopt.store.inputs.campaigns import active_hotels, read_hotels
+from adsopt.store.inputs.demand import is_country
+from adsopt.store.outputs.published import read_openings, read_outcomes, read_results, read_uptake
+from adsopt.store.outputs.results import latest_date
 
 
 def gather_report(
@@ -40,7 +40,7 @@ def _gather(
     studies, records = zip(*survey.map(_study_with_record, "Studying hotels"), strict=True)
     published = read_published(snapshot, survey.hotels, request.as_of)
     openings = read_openings(snapshot, survey.hotels, request.as_of)
-    study = Study.joined(studies)
+    study = Explanation.joined(studies)
     campaigns, bids = night_to_show(study, published)
     return Contents(
         calendar=survey.calendar,
@@ -50,11 +50,11 @@ def _gather(
         record=pd.concat(records),
         openings=for_a_client(openings) if request.hotels else openings,
         demand=_demand(survey, request),
-        faults=named_faults(study.sheet.faults),
+        faults=named_faults(study.results.faults),
     )
 
 
-def _study_with_record(batch: Batch) -> tuple[Study, pd.DataFrame]:
+def _study_with_record(batch: Batch) -> tuple[Explanation, pd.DataFrame]:
     snapshot, portfolio, calendar = batch.snapshot, batch.portfolio, batch.portfolio.calendar
     hotels, last = set(portfolio.campaigns.hotel_id), calendar.last_day
     first = calendar.day(min(RECORD_DAYS, calendar.window_days) - 1)

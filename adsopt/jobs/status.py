@@ -3,11 +3,17 @@
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
-from adsopt.store.campaigns import active_hotels
-from adsopt.store.database import Database
-from adsopt.store.history import FINISHED, PastRun, last_nights, last_runs, newest_observations
-from adsopt.store.lock import is_locked
-from adsopt.store.runs import DIED
+from adsopt.store.db.database import Database
+from adsopt.store.db.lock import is_locked
+from adsopt.store.inputs.campaigns import active_hotels
+from adsopt.store.outputs.history import (
+    FINISHED,
+    PastRun,
+    last_nights,
+    last_runs,
+    newest_observations,
+)
+from adsopt.store.outputs.runs import DIED
 
 RUNS_SHOWN = 10
 

@@ -8,9 +8,9 @@ import pandas as pd
 from adsopt.domain.calendar import Calendar
 from adsopt.domain.names import CAMPAIGN, COUNTRY
 from adsopt.report.demand import Demand
+from adsopt.report.explanation import Explanation
 from adsopt.report.overview import moves
 from adsopt.report.published import Published
-from adsopt.report.study import Study
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,12 @@ class Contents:
     faults: list[str]
 
 
-def night_to_show(study: Study, published: Published) -> tuple[pd.DataFrame, pd.DataFrame]:
+def night_to_show(study: Explanation, published: Published) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Campaigns, busiest first, and their bids. The published ones are those that will be set."""
-    plans, bids = published.over(study.sheet)
+    plans, bids = published.over(study.results)
     tallies = moves(bids).groupby(CAMPAIGN).sum()
-    campaigns = study.campaigns(plans).merge(published.compared(study.sheet))
-    verdicts = study.sheet.plans[[*CAMPAIGN, "status", "reason"]]
+    campaigns = study.campaigns(plans).merge(published.compared(study.results))
+    verdicts = study.results.plans[[*CAMPAIGN, "status", "reason"]]
     campaigns = campaigns.merge(verdicts, on=CAMPAIGN, suffixes=("", "_now"))
     campaigns = campaigns.join(tallies, on=CAMPAIGN).fillna(dict.fromkeys(tallies, 0))
     campaigns = campaigns.sort_values("total_clicks", ascending=False, kind="stable")

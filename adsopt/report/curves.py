@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from adsopt.bidding.bounds import BidBounds
+from adsopt.bidding.pooled.candidates import CandidateBids
 from adsopt.bidding.pooled.decision import Decision
-from adsopt.bidding.pooled.menu import Menu
-from adsopt.bidding.room import Room
 from adsopt.domain.columns import Columns, Floats
 from adsopt.knapsack.hull import Frontier
-from adsopt.models.funnel.beliefs import Beliefs
+from adsopt.models.funnel.model import FunnelModel
 from adsopt.report.evidence import days_observed, half_width
 
 CURVE_POINTS = 9
@@ -44,7 +44,7 @@ class Observed(Columns):
 
 
 @dataclass(frozen=True)
-class Options(Columns):
+class BidOptions(Columns):
     """The bids among which tonight's was chosen."""
 
     bid: Floats
@@ -72,21 +72,21 @@ class Part:
         return type(self.table)(*(column[self.rows] for column in vars(self.table).values()))
 
 
-def bid_curves(beliefs: Beliefs, suggested: Floats) -> list[Part]:
-    present = beliefs.scales.present_bid
+def bid_curves(model: FunnelModel, suggested: Floats) -> list[Part]:
+    present = model.scales.present_bid
     shown = np.c_[present / CURVE_REACH, present * CURVE_REACH, suggested]
-    shown = np.c_[shown, beliefs.portfolio.traffic.bid]
+    shown = np.c_[shown, model.portfolio.traffic.bid]
     shown = np.where(shown > 0, shown, np.nan)
     ends = np.fmin.reduce(shown, axis=1), np.fmax.reduce(shown, axis=1)
     bids = np.geomspace(*ends, CURVE_POINTS, axis=1)
-    curves = beliefs.curves(bids)
-    clicks_doubt = half_width(beliefs.variance(bids, on_clicks=1))
-    cost_doubt = half_width(beliefs.variance(bids, on_clicks=1, on_price=1))
+    curves = model.curves(bids)
+    clicks_doubt = half_width(model.variance(bids, on_clicks=1))
+    cost_doubt = half_width(model.variance(bids, on_clicks=1, on_price=1))
     return _by_row(BidCurve(bids, curves.clicks, clicks_doubt, curves.cost, cost_doubt))
 
 
-def observations(beliefs: Beliefs) -> list[Part]:
-    traffic, days = beliefs.portfolio.traffic, days_observed(beliefs)
+def observations(model: FunnelModel) -> list[Part]:
+    traffic, days = model.portfolio.traffic, days_observed(model)
     known = (days > 0) & (traffic.bid > 0)
     tables = {"bid": traffic.bid * days, "days": days, "clicks": traffic.clicks}
     cells = pd.DataFrame({name: t[known] for name, t in (tables | {"cost": traffic.cost}).items()})
@@ -98,30 +98,39 @@ def observations(beliefs: Beliefs) -> list[Part]:
 
 
 def options(decision: Decision) -> list[Part]:
-    menu = decision.menu
-    tables = (menu.bids, menu.curves.clicks, menu.curves.cost, menu.curves.revenue)
-    return _by_row(Options(*(table[:, : menu.options] for table in tables)))
+    candidates = decision.candidates
+    tables = (
+        candidates.bids,
+        candidates.curves.clicks,
+        candidates.curves.cost,
+        candidates.curves.revenue,
+    )
+    return _by_row(BidOptions(*(table[:, : candidates.options] for table in tables)))
 
 
 def _by_row(table: Columns) -> list[Part]:
     return [Part(table, row) for row in range(len(table))]
 
 
-def reaches(decision: Decision, room: Room) -> pd.DataFrame:
+def reaches(decision: Decision, bounds: BidBounds) -> pd.DataFrame:
     """By campaign: its Reach within tonight's steps and without them, and its best plan without."""
-    menu, limits = decision.menu, decision.limits
-    portfolio, subs = menu.beliefs.portfolio, menu.beliefs.portfolio.subs
-    tonight = np.s_[:, : menu.options]
-    near = Frontier(menu.curves.revenue[tonight], menu.curves.cost[tonight], subs.campaign)
-    far = _stepless_frontier(menu, room)
+    candidates, limits = decision.candidates, decision.limits
+    portfolio, subs = candidates.model.portfolio, candidates.model.portfolio.subs
+    tonight = np.s_[:, : candidates.options]
+    near = Frontier(
+        candidates.curves.revenue[tonight], candidates.curves.cost[tonight], subs.campaign
+    )
+    far = _stepless_frontier(candidates, bounds)
     picks = np.arange(len(subs)), far.most_revenue(limits.roi, limits.cost)[0]
     return pd.DataFrame(
         {
             "near_reach": _traced(near),
             "far_reach": _traced(far),
-            "stepless_cost": np.where(menu.is_priced, portfolio.total(far.cost[picks]), np.nan),
+            "stepless_cost": np.where(
+                candidates.is_priced, portfolio.total(far.cost[picks]), np.nan
+            ),
             "stepless_revenue": np.where(
-                menu.is_priced, portfolio.total(far.revenue[picks]), np.nan
+                candidates.is_priced, portfolio.total(far.revenue[picks]), np.nan
             ),
         }
     )
@@ -138,11 +147,13 @@ def _traced(frontier: Frontier) -> "pd.Series[Any]":
     return pd.Series(np.fromiter(reaches, object))
 
 
-def _stepless_frontier(menu: Menu, room: Room) -> Frontier:
+def _stepless_frontier(candidates: CandidateBids, bounds: BidBounds) -> Frontier:
     """Tonight's options, and bids far beyond them that keep the limits."""
-    subs, rest = menu.beliefs.portfolio.subs, room.rest[:, None]
+    subs, rest = candidates.model.portfolio.subs, bounds.default_bid[:, None]
     allowed = np.clip(rest * FAR_BIDS, subs.min_bid[:, None], subs.max_bid[:, None])
-    bids = np.c_[np.where(room.is_free[:, None], allowed, rest), menu.bids[:, : menu.options]]
-    curves, spends = menu.beliefs.curves(np.sort(bids, axis=1)), subs.is_spending[:, None]
+    bids = np.c_[
+        np.where(bounds.is_free[:, None], allowed, rest), candidates.bids[:, : candidates.options]
+    ]
+    curves, spends = candidates.model.curves(np.sort(bids, axis=1)), subs.is_spending[:, None]
     revenue, cost = np.nan_to_num(curves.revenue) * spends, np.nan_to_num(curves.cost) * spends
     return Frontier(revenue, cost, subs.campaign)

@@ -8,8 +8,8 @@ import pandas as pd
 
 from adsopt.domain.advice import INTERVAL_SDS
 from adsopt.domain.columns import Floats, ratio
-from adsopt.models.funnel.beliefs import Beliefs
 from adsopt.models.funnel.exposure import cell_days
+from adsopt.models.funnel.model import FunnelModel
 from adsopt.models.hierarchy.posterior import Posterior
 
 # Each estimate, and the stages of the funnel whose levels multiply into it.
@@ -22,24 +22,24 @@ STAGES = {
 }
 
 
-def own_shares(beliefs: Beliefs) -> pd.DataFrame:
+def own_shares(model: FunnelModel) -> pd.DataFrame:
     """By sub-campaign: `own_` each estimate.
 
     It is the share of the market's doubt, as a variance, that the hotel's own rows remove. For a
     plain average, that is the weight on the hotel's figure against the market's.
     """
-    return _doubt_removed(beliefs, lambda stage: stage.variance(_level(stage)))
+    return _doubt_removed(model, lambda stage: stage.variance(_level(stage)))
 
 
-def own_shares_of_campaigns(beliefs: Beliefs, weights: Floats) -> pd.DataFrame:
+def own_shares_of_campaigns(model: FunnelModel, weights: Floats) -> pd.DataFrame:
     """Likewise by campaign, with its sub-campaigns so weighted."""
     return _doubt_removed(
-        beliefs, lambda stage: stage.variance_of_totals(_level(stage) * weights[:, None, None])
+        model, lambda stage: stage.variance_of_totals(_level(stage) * weights[:, None, None])
     )
 
 
-def _doubt_removed(beliefs: Beliefs, variance: Callable[[Posterior], Floats]) -> pd.DataFrame:
-    stages = {name: beliefs.funnel.stages[name] for names in STAGES.values() for name in names}
+def _doubt_removed(model: FunnelModel, variance: Callable[[Posterior], Floats]) -> pd.DataFrame:
+    stages = {name: model.funnel.stages[name] for names in STAGES.values() for name in names}
     after = {name: variance(stage)[:, 0] for name, stage in stages.items()}
     before = {name: variance(_unlearned(stage))[:, 0] for name, stage in stages.items()}
 
@@ -50,18 +50,18 @@ def _doubt_removed(beliefs: Beliefs, variance: Callable[[Posterior], Floats]) ->
     return pd.DataFrame({f"own_{estimate}": share(names) for estimate, names in STAGES.items()})
 
 
-def estimates(beliefs: Beliefs, bid: Floats) -> pd.DataFrame:
+def estimates(model: FunnelModel, bid: Floats) -> pd.DataFrame:
     """By sub-campaign: each estimate at this bid, with its 90% interval."""
-    bids, stages = bid[:, None], beliefs.funnel.stages
-    curves = beliefs.curves(bids)
+    bids, stages = bid[:, None], model.funnel.stages
+    curves = model.curves(bids)
     clicks, price = curves.clicks[:, 0], ratio(curves.cost, curves.clicks, np.nan)[:, 0]
     rate, worth = (stages[name] for name in STAGES["value"])
     figures = {
-        "clicks": (clicks, beliefs.variance(bids, on_clicks=1)),
-        "price": (price, beliefs.variance(bids, on_price=1)),
-        "booking_rate": (beliefs.booking_rate, rate.variance(_level(rate))),
-        "booking_worth": (beliefs.booking_worth, worth.variance(_level(worth))),
-        "value": (beliefs.value_per_click, beliefs.variance(bids, on_value=1)),
+        "clicks": (clicks, model.variance(bids, on_clicks=1)),
+        "price": (price, model.variance(bids, on_price=1)),
+        "booking_rate": (model.booking_rate, rate.variance(_level(rate))),
+        "booking_worth": (model.booking_worth, worth.variance(_level(worth))),
+        "value": (model.value_per_click, model.variance(bids, on_value=1)),
     }
     columns: dict[str, Floats] = {}
     for name, (mean, variance) in figures.items():
@@ -75,11 +75,11 @@ def half_width(log_variance: Floats) -> Floats:
     return np.asarray(INTERVAL_SDS * np.sqrt(np.maximum(log_variance, 0)))
 
 
-def counts(beliefs: Beliefs) -> pd.DataFrame:
+def counts(model: FunnelModel) -> pd.DataFrame:
     """By sub-campaign: the sums of the window, and those of the long memory."""
-    traffic, bookings = beliefs.portfolio.traffic, beliefs.portfolio.bookings
+    traffic, bookings = model.portfolio.traffic, model.portfolio.bookings
     tables = {
-        "window_days": days_observed(beliefs),
+        "window_days": days_observed(model),
         "window_clicks": traffic.clicks,
         "window_cost": traffic.cost,
         "memory_clicks": bookings.clicks,
@@ -89,9 +89,9 @@ def counts(beliefs: Beliefs) -> pd.DataFrame:
     return pd.DataFrame({name: table.sum(axis=1) for name, table in tables.items()})
 
 
-def days_observed(beliefs: Beliefs) -> Floats:
+def days_observed(model: FunnelModel) -> Floats:
     """[sub-campaign, cell], with the days of zeros that publishers leave out."""
-    return np.maximum(cell_days(beliefs.portfolio), beliefs.portfolio.traffic.days)
+    return np.maximum(cell_days(model.portfolio), model.portfolio.traffic.days)
 
 
 def _level(stage: Posterior) -> Floats:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from adsopt.domain.money import counted
 from adsopt.domain.names import CAMPAIGN
-from adsopt.report.study import Row
+from adsopt.report.explanation import Row
 from adsopt.report.words import money, number, over, percent
 
 FORECASTS = ["current_cost", "expected_cost", "current_revenue", "expected_revenue"]

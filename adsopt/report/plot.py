@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from adsopt.errors import AdsoptError
 from adsopt.report import words
-from adsopt.report.study import Row
+from adsopt.report.explanation import Row
 
 BIDS_DRAWN = 3  # of each campaign: those that spend the most
 INK, BLUE, ORANGE, GREY = "#1c2733", "#1f5f99", "#b4500f", "#77828e"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from adsopt.bidding.sheet import BidSheet
+from adsopt.bidding.results import BidResults
 from adsopt.domain.columns import is_among
 from adsopt.domain.money import counted
 from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN
@@ -20,27 +20,27 @@ class Published:
         stored = self.bids[SUBCAMPAIGN].assign(published_bid=self.bids.suggested_bid)
         return bids.merge(stored, "left", SUBCAMPAIGN)
 
-    def compared(self, sheet: BidSheet) -> pd.DataFrame:
+    def compared(self, results: BidResults) -> pd.DataFrame:
         """The sheet's campaigns, with is_published, the count that `differs`, and a `caveat`."""
-        both = sheet.bids.merge(self.bids, "outer", SUBCAMPAIGN, suffixes=("", "_then"))
+        both = results.bids.merge(self.bids, "outer", SUBCAMPAIGN, suffixes=("", "_then"))
         now, then = both.suggested_bid.fillna(-1), both.suggested_bid_then.fillna(-1)
         differing = both[CAMPAIGN].assign(differs=now != then).groupby(CAMPAIGN).sum()
-        found = sheet.plans[CAMPAIGN].merge(self.plans[[*CAMPAIGN, "strategy"]], "left", CAMPAIGN)
+        found = results.plans[CAMPAIGN].merge(self.plans[[*CAMPAIGN, "strategy"]], "left", CAMPAIGN)
         is_published = found.strategy.notna()
         differs = found.join(differing, on=CAMPAIGN).differs.where(is_published).fillna(0)
         caveats = list(map(_caveat, found.strategy.fillna("pooled"), differs))
         return found[CAMPAIGN].assign(is_published=is_published, differs=differs, caveat=caveats)
 
-    def over(self, sheet: BidSheet) -> tuple[pd.DataFrame, pd.DataFrame]:
+    def over(self, results: BidResults) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The sheet's plans and bids, with the published ones wherever a campaign has them."""
 
         def overlaid(fresh: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFrame:
             unpublished = fresh[~is_among(fresh, self.plans, CAMPAIGN)]
-            published = stored[is_among(stored, sheet.plans, CAMPAIGN)]
+            published = stored[is_among(stored, results.plans, CAMPAIGN)]
             rows = pd.concat([unpublished, published])[fresh.columns]
             return rows.sort_values([name for name in SUBCAMPAIGN if name in rows])
 
-        return overlaid(sheet.plans, self.plans), overlaid(sheet.bids, self.bids)
+        return overlaid(results.plans, self.plans), overlaid(results.bids, self.bids)
 
 
 def _caveat(strategy: str, differs: float) -> str:

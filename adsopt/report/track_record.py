@@ -34,7 +34,7 @@ def track_record(
     return nights.assign(
         actual_cost=nights.cost.fillna(0),
         actual_revenue=nights.conversion_value.fillna(0) + unvalued,
-        is_judged=is_applied & is_forecast & portfolio.days.is_sound[nights.campaign, age],
+        is_judged=is_applied & is_forecast & portfolio.days.is_usable[nights.campaign, age],
     )[[*key, "currency", *FIGURES, "advised_changes", "applied_changes", "is_judged"]]
 
 

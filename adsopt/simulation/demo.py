@@ -12,13 +12,16 @@ from adsopt.simulation.history import past_reports
 from adsopt.simulation.market import Market
 from adsopt.simulation.openings import largest_closed_countries
 from adsopt.simulation.platform import Platform
-from adsopt.simulation.recipe import Recipe, Shift
-from adsopt.store.database import Database
-from adsopt.store.demo_files import is_demo_file, mark_as_demo, sqlite_url
+from adsopt.simulation.recipe import MarketShock, Recipe
+from adsopt.store.db.database import Database
+from adsopt.store.db.demo_files import is_demo_file, mark_as_demo, sqlite_url
 
 HISTORY_DAYS = 200
 NEW_COUNTRIES = 2
-SHIFTS = (Shift(-38, demand=0.55, countries=("GB",)), Shift(-19, demand=1.7, countries=("US",)))
+SHIFTS = (
+    MarketShock(-38, demand=0.55, countries=("GB",)),
+    MarketShock(-19, demand=1.7, countries=("US",)),
+)
 
 
 def demo_market(today: date) -> Market:

@@ -6,8 +6,8 @@ import pandas as pd
 
 from adsopt.domain.money import counted
 from adsopt.domain.names import Strategy
-from adsopt.jobs.processes import usual_processes
-from adsopt.jobs.request import Progress
+from adsopt.pipeline.processes import usual_processes
+from adsopt.pipeline.request import Progress
 from adsopt.settings import Settings
 from adsopt.simulation.loop import Trial, compare
 from adsopt.simulation.openings import compare_priors

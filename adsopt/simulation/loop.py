@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 
 import pandas as pd
 
-from adsopt.jobs.request import Progress, no_progress
+from adsopt.pipeline.request import Progress, no_progress
 from adsopt.settings import Settings
 from adsopt.simulation.generator import make_market
 from adsopt.simulation.history import past_reports
@@ -16,7 +16,7 @@ from adsopt.simulation.policies import Policy, allowed_range
 from adsopt.simulation.recipe import Recipe
 from adsopt.simulation.scores import tally
 from adsopt.simulation.tournament import Tally, play_all
-from adsopt.store.database import Database
+from adsopt.store.db.database import Database
 
 
 @dataclass(frozen=True)

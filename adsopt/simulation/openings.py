@@ -11,13 +11,13 @@ import pandas as pd
 from adsopt.domain.columns import Flags, Floats, group_sums
 from adsopt.domain.names import Strategy
 from adsopt.jobs.coldstart_init import coldstart_init
-from adsopt.jobs.request import Progress, Request, no_progress
+from adsopt.pipeline.request import Progress, Request, no_progress
 from adsopt.simulation.clairvoyant import best_bids
 from adsopt.simulation.generator import make_market
 from adsopt.simulation.loop import Trial, play
 from adsopt.simulation.market import Market, Report
 from adsopt.simulation.platform import Platform
-from adsopt.simulation.policies import Decision, strategy_policy
+from adsopt.simulation.policies import PolicyBids, strategy_policy
 from adsopt.simulation.recipe import Recipe
 from adsopt.simulation.scores import figures
 from adsopt.simulation.tournament import Tally, play_all
@@ -72,7 +72,7 @@ def _play(
     is_new = ~market.subs.is_open
     tonight: Tally = {}
 
-    def policy(platform: Platform, reports: Sequence[Report]) -> Decision:
+    def policy(platform: Platform, reports: Sequence[Report]) -> PolicyBids:
         if platform.day == opening_day:
             platform.open(is_new)
             _store_prior(platform, prior)

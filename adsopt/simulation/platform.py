@@ -10,9 +10,9 @@ from adsopt.domain.columns import Flags, Floats
 from adsopt.domain.names import InputTable
 from adsopt.simulation import tables
 from adsopt.simulation.market import Market, Report
-from adsopt.store.database import Database
-from adsopt.store.results import insert_rows
-from adsopt.store.setup import set_up
+from adsopt.store.db.database import Database
+from adsopt.store.db.setup import set_up
+from adsopt.store.outputs.results import insert_rows
 
 ROWS_A_WRITE = 100_000
 

@@ -10,8 +10,8 @@ import numpy as np
 from adsopt.bidding.steps import step_for, step_range
 from adsopt.domain.columns import Flags, Floats, group_codes, group_sums, ratio
 from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN, Strategy
-from adsopt.jobs.request import Request
 from adsopt.jobs.suggest_bids import suggest_bids
+from adsopt.pipeline.request import Request
 from adsopt.simulation.clairvoyant import best_bids
 from adsopt.simulation.market import Report
 from adsopt.simulation.platform import Platform
@@ -25,7 +25,7 @@ RULE_PRIOR_BOOKINGS = 8
 
 
 @dataclass(frozen=True)
-class Decision:
+class PolicyBids:
     bids: Floats  # NaN where there is no advice, and the bid in force stays
     roi_interval: Floats | None = None  # [campaign, low and high]
     faults: int = 0
@@ -35,14 +35,14 @@ class Decision:
 
 
 # The reports are those that the publishers have sent by this night, oldest first.
-Policy = Callable[[Platform, Sequence[Report]], Decision]
+Policy = Callable[[Platform, Sequence[Report]], PolicyBids]
 
 
 def strategy_policy(strategy: Strategy) -> Policy:
     return partial(_suggested, strategy)
 
 
-def _suggested(strategy: Strategy, platform: Platform, _: Sequence[Report]) -> Decision:
+def _suggested(strategy: Strategy, platform: Platform, _: Sequence[Report]) -> PolicyBids:
     """The real job, which sees only the database."""
     market = platform.market
     request = Request(market.date(platform.day), publish=True)
@@ -51,21 +51,21 @@ def _suggested(strategy: Strategy, platform: Platform, _: Sequence[Report]) -> D
         log.warning(
             "%s, seed %d, night %d: %s", strategy, market.recipe.seed, platform.day + 1, fault
         )
-    bids = key_rows(market).merge(night.sheet.bids, "left", SUBCAMPAIGN)
-    plans = market.campaigns.frame()[CAMPAIGN].merge(night.sheet.plans, "left", CAMPAIGN)
+    bids = key_rows(market).merge(night.results.bids, "left", SUBCAMPAIGN)
+    plans = market.campaigns.frame()[CAMPAIGN].merge(night.results.plans, "left", CAMPAIGN)
     interval = plans[["roi_low", "roi_high"]].to_numpy(float)
-    return Decision(bids.suggested_bid.to_numpy(float), interval, len(night.faults))
+    return PolicyBids(bids.suggested_bid.to_numpy(float), interval, len(night.faults))
 
 
-def hold(platform: Platform, _: Sequence[Report]) -> Decision:
-    return Decision(platform.bids)
+def hold(platform: Platform, _: Sequence[Report]) -> PolicyBids:
+    return PolicyBids(platform.bids)
 
 
-def clairvoyant(platform: Platform, _: Sequence[Report]) -> Decision:
-    return Decision(best_bids(platform.market, platform.day, platform.is_open))
+def clairvoyant(platform: Platform, _: Sequence[Report]) -> PolicyBids:
+    return PolicyBids(best_bids(platform.market, platform.day, platform.is_open))
 
 
-def rule(platform: Platform, reports: Sequence[Report]) -> Decision:
+def rule(platform: Platform, reports: Sequence[Report]) -> PolicyBids:
     """What an analyst might keep in a spreadsheet.
 
     Each bid moves toward the one at which its own clicks would earn the floor, plus a margin.
@@ -86,7 +86,7 @@ def rule(platform: Platform, reports: Sequence[Report]) -> Decision:
     excess = np.maximum(0, ratio(market.total(spend * gap), spent) - room / 2)
     moved = bids * np.exp(RULE_PACE * (gap - excess[market.subs.campaign]))
     stepped = market.settable(np.clip(moved, *allowed_range(platform, reports)))
-    return Decision(np.where(bids > 0, stepped, np.nan))
+    return PolicyBids(np.where(bids > 0, stepped, np.nan))
 
 
 def _booking_rates(platform: Platform, reports: Sequence[Report]) -> Floats:

@@ -12,7 +12,7 @@ EVENT_DAY = 7
 
 
 @dataclass(frozen=True)
-class Shift:
+class MarketShock:
     """From `day` on, these factors apply in some user countries; none named means all."""
 
     day: int
@@ -22,10 +22,10 @@ class Shift:
     countries: tuple[str, ...] = ()
 
 
-SCENARIO_SHIFTS: dict[Scenario, tuple[Shift, ...]] = {
-    "demand-shock": (Shift(EVENT_DAY, demand=1.7),),
-    "price-war": (Shift(EVENT_DAY, competition=1.4),),
-    "booking-slump": (Shift(EVENT_DAY, booking_rate=0.5),),
+SCENARIO_SHIFTS: dict[Scenario, tuple[MarketShock, ...]] = {
+    "demand-shock": (MarketShock(EVENT_DAY, demand=1.7),),
+    "price-war": (MarketShock(EVENT_DAY, competition=1.4),),
+    "booking-slump": (MarketShock(EVENT_DAY, booking_rate=0.5),),
 }
 
 
@@ -40,8 +40,8 @@ class Recipe:
     scenario: Scenario = "steady"
     without_eligible: float = 0.25  # the share of campaigns that report no eligible impressions
     first_night: date = date(2026, 5, 4)
-    extra_shifts: tuple[Shift, ...] = ()
+    extra_shifts: tuple[MarketShock, ...] = ()
 
     @property
-    def shifts(self) -> tuple[Shift, ...]:
+    def shifts(self) -> tuple[MarketShock, ...]:
         return SCENARIO_SHIFTS.get(self.scenario, ()) + self.extra_shifts

@@ -8,13 +8,13 @@ from adsopt.domain.money import counted
 from adsopt.simulation.clairvoyant import best_bids
 from adsopt.simulation.market import Market
 from adsopt.simulation.platform import Platform
-from adsopt.simulation.policies import Decision
+from adsopt.simulation.policies import PolicyBids
 
 BREACH = 0.98  # a limit missed by less than 2% counts as kept
 
 
 def tally(
-    platform: Platform, decision: Decision, first_bids: Floats, allowed: tuple[Floats, Floats]
+    platform: Platform, decision: PolicyBids, first_bids: Floats, allowed: tuple[Floats, Floats]
 ) -> dict[str, float]:
     """One night's counts and sums, before its bids are set. Revenue is in euros."""
     market, day, bids = platform.market, platform.day, decision.applied_to(platform.bids)
@@ -70,7 +70,7 @@ def _kept(market: Market, revenue: Floats, cost: Floats) -> Floats:
     return np.minimum(1, ratio(affordable, cost, 1))
 
 
-def _coverage(decision: Decision, roi: Floats) -> dict[str, float]:
+def _coverage(decision: PolicyBids, roi: Floats) -> dict[str, float]:
     if decision.roi_interval is None:
         return {"intervals": 0, "covered": 0}
     low, high = decision.roi_interval.T

@@ -6,8 +6,8 @@ from itertools import product
 
 import pandas as pd
 
-from adsopt.jobs.processes import local_workers
-from adsopt.jobs.request import Progress
+from adsopt.pipeline.processes import local_workers
+from adsopt.pipeline.request import Progress
 from adsopt.simulation.recipe import Recipe
 
 Tally = dict[str, float]

@@ -47,12 +47,12 @@ class Sources(Columns):
 
 def demand_series(sources: Sources, hotel_country: str, days: int) -> Series:
     """Each user country's newest days. The sources reach MEMORY_DAYS further back."""
-    is_sound, arrives = _judged_days(sources)
+    is_usable, arrives = _judged_days(sources)
     country, countries = pd.factorize(sources.user_country, sort=True)
     figures = np.zeros((4, len(countries), days))
     for row in range(len(countries)):
         own = country == row
-        figures[:, row] = _chained(sources.take(own), is_sound[own], arrives[own])[:, -days:]
+        figures[:, row] = _chained(sources.take(own), is_usable[own], arrives[own])[:, -days:]
     impressions, hotels, log_growth, bid_move = figures
     homes = np.full(len(countries), hotel_country, object)
     divisor = _divisor(hotels, log_growth)
@@ -65,8 +65,8 @@ def _judged_days(sources: Sources) -> tuple[Flags, Flags]:
     rows, impressions = (_sums(campaign, each) for each in (sources.rows, sources.impressions))
     site = group_codes(sources.metasearch[np.unique(campaign, return_index=True)[1]])
     is_site_misloaded = loads.is_misloaded(_sums(site, rows), _sums(site, impressions))
-    is_sound = ~(loads.is_misloaded(rows, impressions) | is_site_misloaded[site])
-    return is_sound[campaign], loads.arrivals(impressions)[campaign]
+    is_usable = ~(loads.is_misloaded(rows, impressions) | is_site_misloaded[site])
+    return is_usable[campaign], loads.arrivals(impressions)[campaign]
 
 
 def _divisor(hotels: Floats, log_growth: Floats) -> Floats:
@@ -76,17 +76,17 @@ def _divisor(hotels: Floats, log_growth: Floats) -> Floats:
     return np.asarray(chain * ratio(at_days(hotels, newest), at_days(chain, newest)))
 
 
-def _chained(sources: Sources, is_sound: Flags, arrives: Flags) -> Floats:
+def _chained(sources: Sources, is_usable: Flags, arrives: Flags) -> Floats:
     """[figure, day] of one user country, over the sources that count on each day.
 
     Their impressions, their hotels, and the daily moves of the log divisor and of the log bid.
     """
-    bid_move = _change(sources.log_bid, is_sound & ~np.isnan(sources.log_bid))
-    restart = last_day_with(arrives | _is_altered(sources, is_sound, bid_move))
-    sound_days = trailing_sum(is_sound, USUAL_DAYS, restart)
-    weeks_sound_days = trailing_sum(is_sound, WEEK, restart)
-    is_counted = is_sound & (sound_days >= WEEK)
-    sound_impressions = sources.impressions * is_sound
+    bid_move = _change(sources.log_bid, is_usable & ~np.isnan(sources.log_bid))
+    restart = last_day_with(arrives | _is_altered(sources, is_usable, bid_move))
+    sound_days = trailing_sum(is_usable, USUAL_DAYS, restart)
+    weeks_sound_days = trailing_sum(is_usable, WEEK, restart)
+    is_counted = is_usable & (sound_days >= WEEK)
+    sound_impressions = sources.impressions * is_usable
     size, weeks_size = (
         is_counted * trailing_sum(sound_impressions, days, restart) / np.maximum(sound, 1)
         for days, sound in ((USUAL_DAYS, sound_days), (WEEK, weeks_sound_days))
@@ -102,10 +102,10 @@ def _chained(sources: Sources, is_sound: Flags, arrives: Flags) -> Floats:
     )
 
 
-def _is_altered(sources: Sources, is_sound: Flags, bid_move: Floats) -> Flags:
+def _is_altered(sources: Sources, is_usable: Flags, bid_move: Floats) -> Flags:
     """The days after which a source's impressions no longer compare with its earlier ones."""
     is_busy = trailing_sum(sources.impressions, WEEK) >= STEADY_MIX * WEEK
-    measure = _change(sources.lacks_eligible.astype(float), is_sound & (sources.impressions > 0))
+    measure = _change(sources.lacks_eligible.astype(float), is_usable & (sources.impressions > 0))
     return np.asarray(sources.is_switched | (measure != 0) | is_busy & (abs(bid_move) > BID_JUMP))
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from adsopt.bidding.steps import allowed_steps, step_for, step_range
 from adsopt.settings import BiddingSettings
-from tests.night.by_hand import campaign, read, seen
+from tests.by_hand import campaign, read, seen
 
 SETTINGS = BiddingSettings()
 

@@ -5,10 +5,10 @@ from pathlib import Path
 import openpyxl
 
 from adsopt.files.headers import Vocabulary
-from adsopt.files.layout import Hints, Layout
+from adsopt.files.layout import Hints, TableLayout
 from adsopt.files.merging import merge_files
 from adsopt.files.reading import read_file
-from adsopt.store.loading import contract_columns
+from adsopt.store.inputs.loading import contract_columns
 from adsopt.store.tables.inputs import REQUIRED
 
 HEADER = "date,hotel_id,user_country,device,impressions,clicks,cost,conversions,conversion_value"
@@ -46,7 +46,7 @@ def workbook(sheets, name="report.xlsx"):
 
 def read(*names, table="observations", mapping=None, **hints):
     """The rows that these files would store."""
-    layout = Layout(table, contract_columns(table), REQUIRED[table])
+    layout = TableLayout(table, contract_columns(table), REQUIRED[table])
     vocabulary, given = Vocabulary(layout, mapping or {}), Hints(metasearch="google", **hints)
     files = [read_file(Path(name), vocabulary, given, lambda *_: None) for name in names]
     return merge_files(files, layout)

@@ -18,7 +18,7 @@ from adsopt.files.countries import read_country
 from adsopt.files.dates import read_date
 from adsopt.files.layout import KEYS
 from adsopt.files.numbers import read_number
-from adsopt.jobs.import_files import table_template
+from adsopt.jobs.import_ import table_template
 from tests.files.reports import CLEAN_ROWS, HEADER, read, saved, workbook
 
 PIECES = [

@@ -1,10 +1,10 @@
 import pandas as pd
 
 from adsopt.growth.evidence import country_evidence, evidence_for
-from adsopt.jobs.request import Request, no_progress
-from adsopt.jobs.survey import Survey
+from adsopt.pipeline.request import Request, no_progress
+from adsopt.pipeline.survey import Survey
 from adsopt.settings import Settings
-from adsopt.store.database import Database
+from adsopt.store.db.database import Database
 from tests.agency import AS_OF, portfolio
 
 

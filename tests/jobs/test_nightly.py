@@ -4,7 +4,8 @@ import json
 import pandas as pd
 import pytest
 
-from adsopt.jobs import nightly, survey
+from adsopt.jobs import nightly
+from adsopt.pipeline import survey
 from tests.agency import AS_OF, KEY, day
 from tests.growth.markets import open_country, uneven
 

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from adsopt.jobs.request import Request, no_progress
-from adsopt.jobs.survey import Survey
-from adsopt.models.funnel.beliefs import Beliefs
+from adsopt.models.funnel.model import FunnelModel
+from adsopt.pipeline.request import Request, no_progress
+from adsopt.pipeline.survey import Survey
 from adsopt.report.evidence import own_shares, own_shares_of_campaigns
 from adsopt.settings import Settings
-from adsopt.store.database import Database
+from adsopt.store.db.database import Database
 from tests.agency import AS_OF, portfolio
 
 
@@ -28,8 +28,8 @@ def batch(sqlite_agency):
 
 
 def test_more_data_means_less_is_borrowed(batch):
-    beliefs = Beliefs(batch.portfolio, batch.market.prior)
-    campaigns = own_shares_of_campaigns(beliefs, np.ones(len(batch.portfolio.subs)))
+    model = FunnelModel(batch.portfolio, batch.market.prior)
+    campaigns = own_shares_of_campaigns(model, np.ones(len(batch.portfolio.subs)))
     busy, young, new = campaigns.own_value[:3]
     assert busy > young > 0.1
     assert new == pytest.approx(0, abs=1e-9)
@@ -37,10 +37,10 @@ def test_more_data_means_less_is_borrowed(batch):
 
 def test_the_share_is_what_the_variance_falls_by_against_a_fit_without_bookings(batch):
     def fitted(portfolio):
-        return Beliefs(portfolio, batch.market.prior)
+        return FunnelModel(portfolio, batch.market.prior)
 
-    def variance(beliefs):
-        stage = beliefs.funnel.stages["booking rate"]
+    def variance(model):
+        stage = model.funnel.stages["booking rate"]
         return stage.variance(
             np.eye(stage.weights.shape[1])[None, :1].repeat(len(stage.weights), 0)
         )

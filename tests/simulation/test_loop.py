@@ -6,7 +6,7 @@ import pytest
 
 from adsopt.simulation.generator import make_market
 from adsopt.simulation.loop import Trial, compare, play
-from adsopt.simulation.policies import BASELINES, Decision, hold, strategy_policy
+from adsopt.simulation.policies import BASELINES, PolicyBids, hold, strategy_policy
 from adsopt.simulation.recipe import Recipe
 from adsopt.simulation.scores import figures
 
@@ -59,7 +59,7 @@ def test_a_reckless_policy_is_charged_with_its_breaches_and_oversteps():
     market = with_limits(market, min_roi=np.ones(2), daily_budget=held_outcome(market)[0])
 
     def double_the_first(platform, _):
-        return Decision(np.where(market.subs.campaign == 0, 2 * platform.bids, np.nan))
+        return PolicyBids(np.where(market.subs.campaign == 0, 2 * platform.bids, np.nan))
 
     scores = scored(market, double_the_first)
     assert scores[["breaches", "breaches_caused", "advised"]].tolist() == [50, 50, 50]
@@ -71,7 +71,9 @@ def test_coverage_counts_only_the_intervals_that_were_given():
     cost, revenue = held_outcome(market)
     ends = np.array([[0.9, 1.1], [0.9, np.nan], [1.1, 1.2], [0.8, 0.9], [np.nan, np.nan]])
     interval = (revenue / cost)[:, None] * ends
-    assert scored(market, lambda platform, _: Decision(platform.bids, interval)).roi_coverage == 50
+    assert (
+        scored(market, lambda platform, _: PolicyBids(platform.bids, interval)).roi_coverage == 50
+    )
 
 
 def test_a_policy_sees_no_report_that_the_publishers_still_hold():

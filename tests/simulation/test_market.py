@@ -6,7 +6,7 @@ import pytest
 from adsopt.simulation.generator import make_market
 from adsopt.simulation.geography import USER_COUNTRIES
 from adsopt.simulation.history import NIGHTLY, past_reports
-from adsopt.simulation.recipe import EVENT_DAY, Recipe, Shift
+from adsopt.simulation.recipe import EVENT_DAY, MarketShock, Recipe
 
 FACTORS = np.geomspace(0.1, 10, 200)
 
@@ -116,7 +116,7 @@ def test_a_scenario_strikes_on_its_day(scenario, figure, least, most):
 
 def test_a_shift_can_touch_one_country():
     market = make_market(Recipe(campaigns=2))
-    shifts = (Shift(-5, demand=2, countries=("US",)),)
+    shifts = (MarketShock(-5, demand=2, countries=("US",)),)
     shifted = replace(market, recipe=replace(market.recipe, extra_shifts=shifts))
     after, before = (m.expected(0, m.subs.usual_bid).clicks for m in (shifted, market))
     assert after == pytest.approx(before * np.where(market.subs.user_country == "US", 2, 1))

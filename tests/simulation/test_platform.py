@@ -10,7 +10,7 @@ from adsopt.simulation.market import MOST_DAYS_LATE
 from adsopt.simulation.platform import Platform
 from adsopt.simulation.recipe import Recipe
 from adsopt.simulation.tables import key_rows
-from adsopt.store.database import Database
+from adsopt.store.db.database import Database
 from tests.agency import KEY, Agency
 
 

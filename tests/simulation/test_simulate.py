@@ -43,7 +43,7 @@ def test_a_strategy_that_fails_is_named_and_does_not_pass_for_one_that_holds(mon
     def broken(*_):
         raise ValueError("no luck")
 
-    monkeypatch.setattr("adsopt.bidding.sheet.check_bids", broken)
+    monkeypatch.setattr("adsopt.bidding.results.check_bids", broken)
     result = simulate("--strategy", "gcb", "--nights", "1", expect=3)
     assert "no luck" in result.stderr
     assert "gcb met 1 fault" in result.stderr

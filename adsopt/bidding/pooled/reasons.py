@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from adsopt.bidding.pacing import Budgets
+from adsopt.bidding.bounds import BidBounds
 from adsopt.bidding.pooled.decision import Decision
 from adsopt.bidding.pooled.safety import NEAR
-from adsopt.bidding.room import Room
 from adsopt.domain.advice import INTERVAL_SDS
 from adsopt.domain.columns import Texts, ratio
 from adsopt.domain.money import amount, counted
+from adsopt.domain.pacing import Budgets
 
 UNPRICED = "nothing shows yet what a click costs at these bids"
 VERDICTS = {
@@ -31,21 +31,24 @@ ROI_LIMITS = {
 }
 
 
-def bid_reasons(decision: Decision, room: Room) -> Texts:
-    menu = decision.menu
-    subs = menu.beliefs.portfolio.subs
-    bid, new = menu.picked(decision.columns)
-    _, old = menu.picked(np.full(len(subs), menu.rest))
-    ends = [(bid == subs.max_bid) | (bid == subs.min_bid), (bid == room.high) | (bid == room.low)]
+def bid_reasons(decision: Decision, bounds: BidBounds) -> Texts:
+    candidates = decision.candidates
+    subs = candidates.model.portfolio.subs
+    bid, new = candidates.picked(decision.columns)
+    _, old = candidates.picked(np.full(len(subs), candidates.default))
+    ends = [
+        (bid == subs.max_bid) | (bid == subs.min_bid),
+        (bid == bounds.high) | (bid == bounds.low),
+    ]
     columns = (
-        ratio(bid, room.rest, 1) - 1,
+        ratio(bid, bounds.default_bid, 1) - 1,
         np.select(ends, [", to its limit", ", tonight's full step"], ""),
-        menu.beliefs.value_per_click,
+        candidates.model.value_per_click,
         ratio(new.cost, new.clicks),
         ratio(np.abs(new.revenue - old.revenue), np.abs(new.cost - old.cost)),
     )
     reasons = np.array(list(map(_bid_reason, *(column.tolist() for column in columns))), object)
-    return np.where(menu.is_priced[subs.campaign], reasons, f"Held: {UNPRICED}.")
+    return np.where(candidates.is_priced[subs.campaign], reasons, f"Held: {UNPRICED}.")
 
 
 def _bid_reason(change: float, how_far: str, value: float, price: float, returns: float) -> str:
@@ -58,7 +61,7 @@ def _bid_reason(change: float, how_far: str, value: float, price: float, returns
 
 
 def campaign_reasons(decision: Decision, budgets: Budgets) -> Texts:
-    portfolio = decision.menu.beliefs.portfolio
+    portfolio = decision.candidates.model.portfolio
     bookings = portfolio.total(portfolio.bookings.conversions.sum(axis=1))
     low, high = (decision.after.roi_bound(sds) for sds in (-INTERVAL_SDS, INTERVAL_SDS))
     now, after, floor = decision.before.roi, decision.after.roi, portfolio.campaigns.min_roi
@@ -81,9 +84,9 @@ def campaign_reasons(decision: Decision, budgets: Budgets) -> Texts:
 
 def binding_limits(decision: Decision, budgets: Budgets) -> list[str]:
     """For each campaign, a sentence on what stops it from earning more tonight."""
-    menu, limits, after = decision.menu, decision.limits, decision.after
-    has_choice = menu.bids[:, menu.lowest] < menu.bids[:, menu.highest]
-    can_move = menu.beliefs.portfolio.total(has_choice) > 0
+    candidates, limits, after = decision.candidates, decision.limits, decision.after
+    has_choice = candidates.bids[:, candidates.lowest] < candidates.bids[:, candidates.highest]
+    can_move = candidates.model.portfolio.total(has_choice) > 0
     overspends = after.cost > limits.cost
     cost_binds = after.cost >= limits.cost * (1 - NEAR)
     roi_binds = after.revenue <= limits.roi * after.cost * (1 + NEAR)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adsopt.bidding.pacing import Budgets
-from adsopt.bidding.pooled.menu import Menu, Outlook
+from adsopt.bidding.pooled.candidates import CampaignForecast, CandidateBids
 from adsopt.domain.columns import Columns, Flags, Floats, Ints, Texts, ratio
+from adsopt.domain.pacing import Budgets
 from adsopt.knapsack.hull import Frontier
 from adsopt.settings import BiddingSettings
 
@@ -29,31 +29,39 @@ class Limits(Columns):
     cost: Floats
     cost_source: Texts  # "budget", "week" or "anchor"
 
-    def kept_by(self, outlook: Outlook) -> Flags:
+    def kept_by(self, outlook: CampaignForecast) -> Flags:
         return (outlook.revenue >= self.roi * outlook.cost) & (outlook.cost <= self.cost)
 
 
 class SafetyRule:
     def __init__(
-        self, menu: Menu, frontier: Frontier, budgets: Budgets, settings: BiddingSettings
+        self,
+        candidates: CandidateBids,
+        frontier: Frontier,
+        budgets: Budgets,
+        settings: BiddingSettings,
     ) -> None:
-        campaigns = menu.beliefs.portfolio.campaigns
+        campaigns = candidates.model.portfolio.campaigns
         self.sds = NormalDist().inv_cdf(settings.confidence)
         self.floor, self.budget = campaigns.min_roi, budgets.tonight
-        revenue, cost = menu.revenue[:, menu.anchor], menu.cost[:, menu.anchor]
+        revenue, cost = (
+            candidates.revenue[:, candidates.anchor],
+            candidates.cost[:, candidates.anchor],
+        )
         self.anchor_roi = ratio(revenue, cost)
         least = STARVATION * revenue
-        can_starve = menu.revenue[:, menu.lowest] < least
+        can_starve = candidates.revenue[:, candidates.lowest] < least
         self.starving_roi = np.where(can_starve, frontier.highest_roi(least), np.inf)
         best = frontier.highest_roi(settings.kept_revenue * revenue)
         self.goal_roi = np.where(campaigns.goal == "roi", best, 0)
         # A jump that people made themselves is not adsopt's to undo.
         self.week_cap = np.maximum(
-            settings.weekly_growth * menu.cost[:, menu.week_ago], menu.cost[:, menu.rest]
+            settings.weekly_growth * candidates.cost[:, candidates.week_ago],
+            candidates.cost[:, candidates.default],
         )
         self.anchor_cap = settings.unproved_growth * cost
 
-    def limits(self, outlook: Outlook) -> Limits:
+    def limits(self, outlook: CampaignForecast) -> Limits:
         """For bids about as uncertain as those of this outlook.
 
         The ROI must beat both the anchor's and the floor, but need never pass the one that
@@ -74,7 +82,7 @@ class SafetyRule:
         )
         return Limits(*roi, *cost)
 
-    def _luck(self, outlook: Outlook) -> Floats:
+    def _luck(self, outlook: CampaignForecast) -> Floats:
         """People set a floor near what a campaign earns: thin evidence of far more is partly luck.
 
         This only ever adds caution: no forecast depends on the floor.
@@ -82,7 +90,7 @@ class SafetyRule:
         surplus = np.maximum(1, ratio(self.anchor_roi, self.floor * USUAL_HEADROOM, 1))
         return np.asarray(surplus ** (outlook.roi_sd**2 / (outlook.roi_sd**2 + HEADROOM_SD**2)))
 
-    def statuses(self, before: Outlook, after: Outlook) -> Texts:
+    def statuses(self, before: CampaignForecast, after: CampaignForecast) -> Texts:
         is_missed = before.revenue < self.floor * before.cost * (1 - NEAR)
         is_shown = (after.roi_bound(-self.sds) >= self.floor) | (after.cost == 0)
         return np.select([is_missed, is_shown], ["recover", "grow"], "rebalance").astype(object)

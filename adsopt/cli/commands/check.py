@@ -12,8 +12,8 @@ from adsopt.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from adsopt.jobs.request import Request
-    from adsopt.store.database import Database
+    from adsopt.pipeline.request import Request
+    from adsopt.store.db.database import Database
 
 
 @click.command("check")
@@ -32,12 +32,12 @@ def command(database: "Database", request: "Request", output_format: str) -> Non
     """
     import pandas as pd
 
-    from adsopt.cli.check_summary import print_findings
     from adsopt.cli.logs import progress
     from adsopt.cli.output import finish, print_rows
+    from adsopt.cli.summaries.check import print_findings
     from adsopt.domain.money import counted
     from adsopt.jobs.check import check
-    from adsopt.jobs.check.findings import Finding
+    from adsopt.quality.findings import Finding
 
     with progress() as report:
         findings = check(database, request, report)

@@ -6,8 +6,8 @@ from adsopt.cli.options import choice, with_crew, with_database, with_request
 from adsopt.domain.names import ColdStartMethod
 
 if TYPE_CHECKING:
-    from adsopt.jobs.request import Request
-    from adsopt.store.database import Database
+    from adsopt.pipeline.request import Request
+    from adsopt.store.db.database import Database
 
 
 def _country(_context: click.Context, _option: click.Parameter, given: str | None) -> str:
@@ -70,9 +70,9 @@ def _draw_curves(
     country: str,
     output_format: str,
 ) -> None:
-    from adsopt.cli.growth_summary import log_gaps, print_cold_start
     from adsopt.cli.logs import progress
     from adsopt.cli.output import finish, print_destination, print_rows
+    from adsopt.cli.summaries.growth import log_gaps, print_cold_start
     from adsopt.jobs.coldstart_init import coldstart_init
 
     with progress() as report:
@@ -89,8 +89,8 @@ def _draw_curves(
 def _validate(database: "Database", request: "Request", output_format: str) -> None:
     from adsopt.cli.logs import progress
     from adsopt.cli.output import print_rows
-    from adsopt.cli.prior_summary import print_validation
-    from adsopt.jobs.validate_coldstart import validate_coldstart
+    from adsopt.cli.summaries.priors import print_validation
+    from adsopt.pipeline.validation import validate_coldstart
 
     with progress() as report:
         found = validate_coldstart(database, request, report)

@@ -19,12 +19,12 @@ def command(path: Path) -> None:
     It ignores your database and settings, and fills a SQLite file of its own, on which you can
     then try the other commands. It replaces an earlier demo's file, and never any other.
     """
-    from adsopt.cli.demo_summary import print_introduction, print_next_steps
     from adsopt.cli.logs import progress, start_logging
-    from adsopt.cli.night_summary import print_night
     from adsopt.cli.output import finish
+    from adsopt.cli.summaries.demo import print_introduction, print_next_steps
+    from adsopt.cli.summaries.nightly import print_night
     from adsopt.jobs.nightly import nightly
-    from adsopt.jobs.request import Request
+    from adsopt.pipeline.request import Request
     from adsopt.simulation.demo import HISTORY_DAYS, demo_market, fill_demo
 
     start_logging()

@@ -10,8 +10,8 @@ from adsopt.cli.options import as_of_option, format_option, plot_option, with_da
 from adsopt.domain.names import DEVICES, SUBCAMPAIGN
 
 if TYPE_CHECKING:
-    from adsopt.jobs.explain import Explanation
-    from adsopt.store.database import Database
+    from adsopt.jobs.explain import HotelExplanation
+    from adsopt.store.db.database import Database
 
 log = logging.getLogger(__name__)
 
@@ -87,7 +87,7 @@ def command(database: "Database", hotel: str, as_of: date, **asked: Any) -> None
     finish(explanation.faults)
 
 
-def _save_plot(explanation: "Explanation", path: Path) -> None:
+def _save_plot(explanation: "HotelExplanation", path: Path) -> None:
     from adsopt.files.saving import save
     from adsopt.report.plot import draw_curves
 
@@ -95,9 +95,9 @@ def _save_plot(explanation: "Explanation", path: Path) -> None:
     log.info("The curves are in %s.", path)
 
 
-def _print(explanation: "Explanation", output_format: str) -> None:
-    from adsopt.cli.explanation import print_explanation
+def _print(explanation: "HotelExplanation", output_format: str) -> None:
     from adsopt.cli.output import print_rows
+    from adsopt.cli.summaries.explanation import print_explanation
 
     if output_format == "table":
         print_explanation(explanation)

@@ -7,7 +7,7 @@ import click
 from adsopt.cli.options import as_of_option, hotel_option, with_database
 
 if TYPE_CHECKING:
-    from adsopt.store.database import Database
+    from adsopt.store.db.database import Database
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ def command(database: "Database", path: Path | None, overwrite: bool, **wanted: 
     from adsopt.domain.money import counted
     from adsopt.files.saving import save
     from adsopt.files.spreadsheets import as_csv, as_workbook
-    from adsopt.jobs.export_bids import ExportRequest, export_bids
+    from adsopt.jobs.export import ExportRequest, export_bids
 
     request = ExportRequest(**wanted)
     exported = export_bids(database, request)

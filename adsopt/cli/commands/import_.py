@@ -7,8 +7,8 @@ from adsopt.cli.options import choice, with_database
 from adsopt.domain.names import SUBCAMPAIGN, InputTable
 
 if TYPE_CHECKING:
-    from adsopt.jobs.import_files import Imported
-    from adsopt.store.database import Database
+    from adsopt.jobs.import_ import Imported
+    from adsopt.store.db.database import Database
 
 
 def _either(*words: str) -> "click.Choice[str]":
@@ -56,7 +56,7 @@ def command(
     from adsopt.cli.logs import progress
     from adsopt.cli.output import print_destination
     from adsopt.files.layout import Hints
-    from adsopt.jobs.import_files import ImportRequest, import_files, table_template
+    from adsopt.jobs.import_ import ImportRequest, import_files, table_template
 
     if not paths:
         click.echo(table_template(table), nl=False)

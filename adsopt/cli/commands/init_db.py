@@ -5,7 +5,7 @@ import click
 from adsopt.cli.options import with_database
 
 if TYPE_CHECKING:
-    from adsopt.store.database import Database
+    from adsopt.store.db.database import Database
 
 
 @click.command("init-db")
@@ -16,7 +16,7 @@ def command(database: "Database") -> None:
     It never alters or drops an input table that exists, so it is safe to run again.
     """
     from adsopt.cli.logs import log
-    from adsopt.store.setup import input_warnings, set_up
+    from adsopt.store.db.setup import input_warnings, set_up
 
     created = set_up(database)
     click.echo(f"The {database.name} is ready. Created: {', '.join(created) or 'nothing'}.")

@@ -6,8 +6,8 @@ from adsopt.cli.options import choice, with_crew, with_database, with_request
 from adsopt.domain.names import Detector
 
 if TYPE_CHECKING:
-    from adsopt.jobs.request import Request
-    from adsopt.store.database import Database
+    from adsopt.pipeline.request import Request
+    from adsopt.store.db.database import Database
 
 
 @click.command("monitor-trends")
@@ -25,7 +25,7 @@ def command(
     """
     from adsopt.cli.logs import progress
     from adsopt.cli.output import finish, print_destination, print_rows
-    from adsopt.cli.trend_summary import print_trends
+    from adsopt.cli.summaries.trends import print_trends
     from adsopt.jobs.monitor_trends import monitor_trends
 
     with progress() as report:

@@ -5,8 +5,8 @@ import click
 from adsopt.cli.options import with_crew, with_database, with_request
 
 if TYPE_CHECKING:
-    from adsopt.jobs.request import Request
-    from adsopt.store.database import Database
+    from adsopt.pipeline.request import Request
+    from adsopt.store.db.database import Database
 
 
 @click.command("nightly")
@@ -20,8 +20,8 @@ def command(database: "Database", request: "Request", output_format: str) -> Non
     the bids fails, the others are still written, and the exit code is 3.
     """
     from adsopt.cli.logs import progress
-    from adsopt.cli.night_summary import print_night, print_night_rows
     from adsopt.cli.output import finish
+    from adsopt.cli.summaries.nightly import print_night, print_night_rows
     from adsopt.jobs.nightly import nightly
 
     with progress() as report:

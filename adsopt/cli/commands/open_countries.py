@@ -6,8 +6,8 @@ from adsopt.cli.options import choice, with_crew, with_database, with_request
 from adsopt.domain.names import OpeningMethod
 
 if TYPE_CHECKING:
-    from adsopt.jobs.request import Request
-    from adsopt.store.database import Database
+    from adsopt.pipeline.request import Request
+    from adsopt.store.db.database import Database
 
 
 @click.command("open-countries")
@@ -23,9 +23,9 @@ def command(
     The best few go to opportunity_suggestions, each with its evidence and its latest trend.
     forecast scores the revenue to expect above the ROI floor; ranking, impressions at other hotels.
     """
-    from adsopt.cli.growth_summary import log_gaps, print_openings
     from adsopt.cli.logs import progress
     from adsopt.cli.output import finish, print_destination, print_rows
+    from adsopt.cli.summaries.growth import log_gaps, print_openings
     from adsopt.jobs.open_countries import open_countries
 
     with progress() as report:

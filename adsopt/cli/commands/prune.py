@@ -6,7 +6,7 @@ import click
 from adsopt.cli.options import with_database
 
 if TYPE_CHECKING:
-    from adsopt.store.database import Database
+    from adsopt.store.db.database import Database
 
 
 @click.command("prune")

@@ -7,8 +7,8 @@ import click
 from adsopt.cli.options import as_of_option, with_crew, with_database, with_dry_request
 
 if TYPE_CHECKING:
-    from adsopt.jobs.request import Request
-    from adsopt.store.database import Database
+    from adsopt.pipeline.request import Request
+    from adsopt.store.db.database import Database
 
 
 @click.command("report")

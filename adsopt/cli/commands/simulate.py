@@ -46,8 +46,8 @@ def command(plot: Path | None, output_format: str, config: Path | None, **terms:
 
     from adsopt.cli.logs import progress, start_logging
     from adsopt.cli.output import finish
-    from adsopt.cli.prior_summary import print_prior_scores
-    from adsopt.cli.simulation_summary import print_scores
+    from adsopt.cli.summaries.priors import print_prior_scores
+    from adsopt.cli.summaries.simulation import print_scores
     from adsopt.settings import load_settings
     from adsopt.simulation.experiment import Experiment
     from adsopt.simulation.scores import faults

@@ -8,7 +8,7 @@ from adsopt.errors import AdsoptError
 
 if TYPE_CHECKING:
     from adsopt.jobs.status import Status
-    from adsopt.store.database import Database
+    from adsopt.store.db.database import Database
 
 
 @click.command("status")
@@ -38,7 +38,7 @@ def command(database: "Database", max_hours: int, output_format: str) -> None:
 
     from adsopt.cli.output import finish
     from adsopt.jobs.status import read_status
-    from adsopt.store.runs import now
+    from adsopt.store.outputs.runs import now
 
     moment = now()
     status = read_status(database, moment, timedelta(hours=max_hours))

@@ -6,8 +6,8 @@ from adsopt.cli.options import choice, with_crew, with_database, with_request
 from adsopt.domain.names import Strategy
 
 if TYPE_CHECKING:
-    from adsopt.jobs.request import Request
-    from adsopt.store.database import Database
+    from adsopt.pipeline.request import Request
+    from adsopt.store.db.database import Database
 
 
 @click.command("suggest-bids")
@@ -23,9 +23,9 @@ def command(
     The bids earn the most while each campaign keeps its ROI floor and its budget. They go to
     bid_suggestions, and each campaign's forecast and reason to campaign_plans.
     """
-    from adsopt.cli.bid_summary import print_bids
     from adsopt.cli.logs import progress
     from adsopt.cli.output import finish, print_destination, print_rows
+    from adsopt.cli.summaries.bids import print_bids
     from adsopt.jobs.suggest_bids import suggest_bids
 
     with progress() as report:

@@ -26,12 +26,16 @@ def demand_stage(portfolio: Portfolio, cell_share: Floats, present_share: Floats
     """Where only impressions are reported, they are demand thinned by the win share."""
     traffic, calendar = portfolio.traffic, portfolio.calendar
     days = live_days(portfolio)
-    is_sighted = ~np.isnan(traffic.eligible_impressions)
-    reported = np.where(is_sighted, traffic.eligible_impressions, traffic.impressions)
+    has_eligible_impressions = ~np.isnan(traffic.eligible_impressions)
+    reported = np.where(has_eligible_impressions, traffic.eligible_impressions, traffic.impressions)
     counts = by_period(portfolio, reported)
-    seen = by_period(portfolio, cell_days(portfolio) * np.where(is_sighted, 1, cell_share))
+    seen = by_period(
+        portfolio, cell_days(portfolio) * np.where(has_eligible_impressions, 1, cell_share)
+    )
     # A period without rows had no eligible impressions or, if those go unreported, no impressions.
-    reports_eligible = portfolio.total(is_sighted.sum(axis=1))[portfolio.subs.campaign] > 0
+    reports_eligible = (
+        portfolio.total(has_eligible_impressions.sum(axis=1))[portfolio.subs.campaign] > 0
+    )
     unseen = days * np.where(reports_eligible, 1, present_share)[:, None]
     expected = USUAL_DEMAND * np.where(seen > 0, seen, unseen)
     # The first step, from last week to tonight, is the business of the daily forecast.

@@ -15,7 +15,7 @@ def by_period(portfolio: Portfolio, cells: Floats) -> Floats:
 def live_days(portfolio: Portfolio) -> Floats:
     """[sub-campaign, period]: the sound days since it was last opened or switched on."""
     subs, edges = portfolio.subs, portfolio.calendar.window_edges
-    sound_before = np.pad(np.cumsum(portfolio.days.is_sound, axis=1), ((0, 0), (1, 0)))
+    sound_before = np.pad(np.cumsum(portfolio.days.is_usable, axis=1), ((0, 0), (1, 0)))
     ends = np.minimum(edges, subs.live_days.astype(int)[:, None])
     live = np.diff(sound_before[subs.campaign[:, None], ends], axis=1)
     with_rows = np.minimum(by_period(portfolio, portfolio.traffic.days), np.diff(edges))

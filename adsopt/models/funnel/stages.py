@@ -10,7 +10,7 @@ from adsopt.models.funnel.clicks import auction_blocks, click_rate_stage, price_
 from adsopt.models.funnel.demand import demand_stage
 from adsopt.models.funnel.exposure import by_period
 from adsopt.models.funnel.scales import Scales
-from adsopt.models.funnel.tonight import Series
+from adsopt.models.funnel.tonight import DailyDemand
 from adsopt.models.funnel.value import VALUE_STAGES
 from adsopt.models.funnel.win_share import WinShare
 from adsopt.models.hierarchy.posterior import Posterior
@@ -43,7 +43,7 @@ class Funnel:
         """Each sub-campaign's level tonight, as a multiple of the stage's usual value."""
         return np.exp(self.stages[stage].weights[:, 0])
 
-    def series(self) -> Series:
+    def series(self) -> DailyDemand:
         """Each day's win share is read off a line through the periods' and the present one."""
         portfolio, calendar = self.portfolio, self.portfolio.calendar
         won = portfolio.traffic.impressions
@@ -55,4 +55,4 @@ class Funnel:
         edges = calendar.window_edges
         ages = np.r_[1 - calendar.delay_days, (edges[:-1] + edges[1:] - 1) / 2]
         line = np.array([np.interp(np.arange(edges[-1]), ages, row) for row in np.eye(len(ages))])
-        return Series.of(portfolio, np.c_[now, np.where(past > 0, past, now)] @ line)
+        return DailyDemand.of(portfolio, np.c_[now, np.where(past > 0, past, now)] @ line)

@@ -35,7 +35,7 @@ class RhythmPrior(BaseModel, frozen=True):
 
 
 @dataclass(frozen=True)
-class Series:
+class DailyDemand:
     """[campaign, age]: each day's log demand, up to a constant, and its counting variance."""
 
     log_demand: Floats
@@ -46,12 +46,14 @@ class Series:
     def of(cls, portfolio: Portfolio, daily_share: Floats) -> Self:
         """`daily_share` undoes our own bid changes where eligible impressions are missing."""
         days = portfolio.days
-        is_sighted = (days.eligible_impressions >= days.impressions).all(axis=1, keepdims=True)
-        counts = np.where(is_sighted, days.eligible_impressions, days.impressions)
-        usual = ratio((counts * days.is_sound).sum(axis=1), days.is_sound.sum(axis=1))[:, None]
+        has_eligible_impressions = (days.eligible_impressions >= days.impressions).all(
+            axis=1, keepdims=True
+        )
+        counts = np.where(has_eligible_impressions, days.eligible_impressions, days.impressions)
+        usual = ratio((counts * days.is_usable).sum(axis=1), days.is_usable.sum(axis=1))[:, None]
         return cls(
-            np.log((counts + 0.5) / np.where(is_sighted, 1, daily_share)),
-            np.where(days.is_sound, 1 / (usual + 0.5), np.inf),
+            np.log((counts + 0.5) / np.where(has_eligible_impressions, 1, daily_share)),
+            np.where(days.is_usable, 1 / (usual + 0.5), np.inf),
             portfolio.calendar.weekdays[:, None] == np.arange(7),
         )
 
@@ -74,7 +76,7 @@ class Tonight:
     variance: Floats  # of its log
 
 
-def learn_rhythm(series: Series) -> RhythmPrior:
+def learn_rhythm(series: DailyDemand) -> RhythmPrior:
     week = _market_week(series)
     drift, noise = _likeliest_variances(series, week)
     return RhythmPrior(
@@ -85,13 +87,13 @@ def learn_rhythm(series: Series) -> RhythmPrior:
     )
 
 
-def _market_week(series: Series) -> Floats:
+def _market_week(series: DailyDemand) -> Floats:
     excess, precision = series.weekdays(NOISE_SD**2)
     weight = ratio(precision, 1 + precision * WEEK_SD**2)
     return np.asarray((weight * excess).sum(axis=0) / (weight.sum(axis=0) + MARKET_WEEK_SD**-2))
 
 
-def _likeliest_variances(series: Series, week: Floats) -> tuple[float, float]:
+def _likeliest_variances(series: DailyDemand, week: Floats) -> tuple[float, float]:
     """Of the level's drift and of a day's noise, among all pairs on a grid."""
     drifts, noises = np.array(list(product(DAILY_DRIFTS, DAILY_NOISES))).T[:, :, None] ** 2
     adjusted = series.log_demand - series.weekday @ week
@@ -101,7 +103,7 @@ def _likeliest_variances(series: Series, week: Floats) -> tuple[float, float]:
     return drifts[best, 0], noises[best, 0]
 
 
-def _week_variance(series: Series, week: Floats, noise_variance: float) -> float:
+def _week_variance(series: DailyDemand, week: Floats, noise_variance: float) -> float:
     """How far campaigns' weekdays lie from the market's, beyond what noise explains."""
     excess, precision = series.weekdays(noise_variance)
     weight = ratio(precision, 1 + precision * WEEK_SD**2) ** 2
@@ -110,7 +112,7 @@ def _week_variance(series: Series, week: Floats, noise_variance: float) -> float
     return max(LEAST_WEEK_SD**2, float(variance))
 
 
-def forecast_tonight(portfolio: Portfolio, series: Series, prior: RhythmPrior) -> Tonight:
+def forecast_tonight(portfolio: Portfolio, series: DailyDemand, prior: RhythmPrior) -> Tonight:
     calendar, subs, traffic = portfolio.calendar, portfolio.subs, portfolio.traffic
     excess, precision = series.weekdays(prior.noise_variance)
     week_variance = 1 / (precision + 1 / prior.week_variance)

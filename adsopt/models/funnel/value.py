@@ -72,7 +72,7 @@ def _drift(portfolio: Portfolio) -> Floats:
 
 def _reported_share(portfolio: Portfolio) -> Floats:
     """[campaign, period]: how much of the bookings that its clicks will bring is known so far."""
-    calendar, clicks = portfolio.calendar, portfolio.days.clicks * portfolio.days.is_sound
+    calendar, clicks = portfolio.calendar, portfolio.days.clicks * portfolio.days.is_usable
     starts = calendar.window_edges[:-1]
     share = ratio(
         np.add.reduceat(clicks * calendar.reported_shares, starts, axis=1),

@@ -40,8 +40,8 @@ class WinShare:
         self.has_bid = ~np.isnan(traffic.bid)
         self.cell_bids = np.where(self.has_bid, traffic.bid, scales.present_bid[:, None])
         self.eligible = np.nan_to_num(traffic.eligible_impressions)
-        self.is_blind = (self.eligible == 0) & (traffic.days > 0)
-        self.days = np.where(self.is_blind, cell_days(portfolio), traffic.days)
+        self.lacks_eligible_impressions = (self.eligible == 0) & (traffic.days > 0)
+        self.days = np.where(self.lacks_eligible_impressions, cell_days(portfolio), traffic.days)
         self.drift = drift_features(calendar.window_edges, calendar.delay_days)[traffic.period]
 
     def stage(self) -> Stage:
@@ -99,7 +99,7 @@ class WinShare:
     @cached_property
     def _demand_blocks(self) -> dict[str, Floats]:
         """They come last, and are left empty where no cell is blind."""
-        width = None if self.is_blind.any() else 0
+        width = None if self.lacks_eligible_impressions.any() else 0
         return {"demand": ONE[:width], "season": self.drift[..., :width]}
 
     def _bends(self, bids: Floats) -> Floats:
@@ -116,7 +116,7 @@ class WinShare:
         if weights is None:
             weights = np.zeros(self.cell_features.shape[::2])
             weights[:, 0] = self._rough_level
-        share, blind = self.in_cells(weights), self.is_blind & (self.days > 0)
+        share, blind = self.in_cells(weights), self.lacks_eligible_impressions & (self.days > 0)
         features = self.cell_features * (1 - share)[..., None]
         demand = stack(self._demand_blocks, share.shape)
         first = features.shape[-1] - demand.shape[-1]
@@ -136,7 +136,7 @@ class WinShare:
     @cached_property
     def _rough_demand(self) -> Floats:
         share, _ = self.rough_shares()
-        seen = self.is_blind & (self.days > 0)
+        seen = self.lacks_eligible_impressions & (self.days > 0)
         won = (self.impressions * seen).sum(axis=1)
         return ratio(won + 0.5, (self.days * share * seen).sum(axis=1))
 

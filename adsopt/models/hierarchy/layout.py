@@ -46,7 +46,7 @@ class Groups:
         return cls(within_hotels, across_hotels, subs.campaign, place)
 
 
-class Layout:
+class EffectLayout:
     """An *effect* is one group's deviation in one weight. A *slot* is a term's feature."""
 
     def __init__(self, stage: Stage, groups: Groups) -> None:

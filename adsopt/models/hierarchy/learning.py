@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
 from adsopt.domain.columns import Floats
-from adsopt.models.hierarchy.layout import Groups, Layout
+from adsopt.models.hierarchy.layout import EffectLayout, Groups
 from adsopt.models.hierarchy.posterior import Posterior, Summary, jump_variances, usual_variances
 from adsopt.models.hierarchy.stage import Evidence, Stage, StagePrior, predict
 
@@ -25,7 +25,7 @@ def learn(
     stage: Stage, groups: Groups, rounds: int, start: StagePrior | None = None
 ) -> tuple[StagePrior, Posterior]:
     """Each round takes a Newton step in the effects, and MacKay's step in the variances."""
-    layout = Layout(stage, groups)
+    layout = EffectLayout(stage, groups)
     guess, start = stage.first_guess().variances, start or stage.first_guess()
     variances = start.variances
     market = np.array([start.effects.get(label, (0.0, 0.0))[0] for label in layout.market_labels])
@@ -68,7 +68,7 @@ def _step_market(
 
 
 def _tally_market(
-    layout: Layout, market: Floats, doubt: Floats, variances: Mapping[str, float]
+    layout: EffectLayout, market: Floats, doubt: Floats, variances: Mapping[str, float]
 ) -> Iterator[Tally]:
     for (term, name), mean, variance in zip(layout.market_terms, market, doubt, strict=True):
         if term.is_learned and not (term.jump and mean**2 > JUMPED_EFFECT * variances[name]):

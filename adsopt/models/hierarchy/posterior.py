@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from adsopt.domain.columns import Floats, Ints, group_codes, group_sums
-from adsopt.models.hierarchy.layout import Groups, Layout
+from adsopt.models.hierarchy.layout import EffectLayout, Groups
 from adsopt.models.hierarchy.stage import Evidence, Stage, StagePrior
 
 JUMP_ODDS = 3  # acting on a fainter suspicion costs a steady market more than it saves
@@ -28,7 +28,7 @@ class Summary:
     own_covariance: Floats
 
     @classmethod
-    def of(cls, evidence: Evidence, layout: Layout, variances: Mapping[str, float]) -> Self:
+    def of(cls, evidence: Evidence, layout: EffectLayout, variances: Mapping[str, float]) -> Self:
         own, slots = layout.own_features, layout.slot_feature
         weighted = (evidence.features * evidence.precision(variances)[:, :, None]).mT
         information, score = weighted @ evidence.features, weighted @ evidence.response[:, :, None]
@@ -56,14 +56,14 @@ def _scattered(places: Ints, values: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Posterior:
-    layout: Layout
+    layout: EffectLayout
     summary: Summary
     prior_mean: Floats  # [effect]
     prior_variance: Floats
     covariance: sparse.csr_array  # of the effects; a block a hotel
 
     @classmethod
-    def of(cls, layout: Layout, summary: Summary, mean: Floats, variance: Floats) -> Self:
+    def of(cls, layout: EffectLayout, summary: Summary, mean: Floats, variance: Floats) -> Self:
         entries = summary.information.copy()
         entries[layout.diagonal] += 1 / variance
         ends = np.cumsum(layout.block_sizes**2)
@@ -149,7 +149,7 @@ class Posterior:
 
 def condition(stage: Stage, groups: Groups, prior: StagePrior) -> Posterior:
     """The Laplace approximation, which is exact where the evidence is linear."""
-    layout = Layout(stage, groups)
+    layout = EffectLayout(stage, groups)
     unseen = [(0.0, prior.variances[name]) for _, name in layout.market_terms]
     market = np.array(list(map(prior.effects.get, layout.market_labels, unseen)))
     mean, doubt = (layout.parents @ market).T
@@ -163,7 +163,7 @@ def condition(stage: Stage, groups: Groups, prior: StagePrior) -> Posterior:
     return posterior
 
 
-def usual_variances(layout: Layout, variances: Mapping[str, float]) -> Floats:
+def usual_variances(layout: EffectLayout, variances: Mapping[str, float]) -> Floats:
     return np.asarray(np.array([variances[term.name] for term in layout.terms])[layout.term])
 
 

@@ -1,0 +1,171 @@
+"""Turn a strategy's advice into the checked rows that are printed and stored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from adsopt.bidding.base_bids import base_bids
+from adsopt.bidding.bounds import FAULTS, FIRST_BID, BidBounds, find_bounds
+from adsopt.bidding.guard import check_bids
+from adsopt.domain.advice import Advice, Bids, Plans
+from adsopt.domain.columns import Floats, Texts, group_codes
+from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN, campaign_name
+from adsopt.domain.pacing import Budgets, pace
+from adsopt.domain.portfolio import CLEANING_RULES, Portfolio
+from adsopt.quality.flaws import FLAWS
+from adsopt.quality.holds import Holds, plainly_overspends
+from adsopt.settings import BiddingSettings
+
+FIGURES = 6  # significant digits of a forecast; beyond them is only the arithmetic's own noise
+USUAL_STEPS = BiddingSettings()  # for a caller that wants only the faults
+BID_COLUMNS = [
+    *SUBCAMPAIGN,
+    *("current_bid", "suggested_bid", "base_bid", "device_multiplier", "suggested_budget"),
+    *("expected_clicks", "expected_cost", "expected_revenue", "reason", "bid_in_force"),
+]
+
+
+def named_faults(faults: pd.DataFrame) -> list[str]:
+    """From rows of hotel_id, metasearch and message."""
+    return [f"{campaign_name(hotel, site)}: {why}" for hotel, site, why in faults.to_numpy()]
+
+
+@dataclass(frozen=True)
+class BidResults:
+    bids: pd.DataFrame  # as in bid_suggestions
+    plans: pd.DataFrame  # as in campaign_plans
+    anchors: pd.DataFrame  # the new rows of bid_anchors
+    dropped_rows: pd.DataFrame  # a row a campaign, a column a cleaning rule
+    bad_days: pd.DataFrame  # a row a campaign, a column a flaw
+    faults: pd.DataFrame  # hotel_id, metasearch, message
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        def join(name: str) -> pd.DataFrame:
+            rows: pd.DataFrame = pd.concat([getattr(results, name) for results in parts])
+            key = [column for column in [*SUBCAMPAIGN, "message"] if column in rows]
+            return rows.sort_values(key).reset_index(drop=True)
+
+        return cls(*(join(field.name) for field in fields(cls)))
+
+    def count_bad_days(self) -> dict[str, int]:
+        """The campaign-days that were left out, by flaw."""
+        return {flaw.label: int(self.bad_days[flaw.label].sum()) for flaw in FLAWS}
+
+
+def advised_results(
+    portfolio: Portfolio,
+    bounds: BidBounds,
+    budgets: Budgets,
+    advice: Advice,
+    settings: BiddingSettings,
+) -> BidResults:
+    """The room has the last word wherever it left the strategy no choice."""
+    is_faulty = np.isin(bounds.reason, FAULTS)
+    decided = np.where(is_faulty, np.nan, bounds.default_bid)
+    bid = np.where(bounds.is_free, advice.bids.suggested_bid, decided)
+    bid = np.where(portfolio.subs.is_open, bid, np.nan)
+    reason = np.where(bounds.is_free, advice.bids.reason, bounds.reason)
+    bids = advice.bids.frame().assign(suggested_bid=bid, reason=reason, **_split(portfolio, bid))
+    check_bids(portfolio, bids, settings)
+
+    plans = advice.plans.frame().assign(budget=budgets.tonight)
+    pause = "Pause this campaign: its " + budgets.source + " budget is used up. " + plans.reason
+    plans["reason"] = plans.reason.mask(budgets.is_exhausted, pause)
+    plans["status"] = plans.status.mask(budgets.is_exhausted, "pause")
+    faulty = portfolio.keys().assign(reason=reason)[is_faulty]
+    return _results(portfolio, bids, plans, _faults(faulty))
+
+
+def _faults(faulty: pd.DataFrame) -> pd.DataFrame:
+    """One message for each campaign and reason, which lists its sub-campaigns."""
+    named = faulty.assign(place=faulty.user_country + " " + faulty.device)
+    faults = named.groupby([*CAMPAIGN, "reason"]).place.agg(", ".join).reset_index()
+    return faults[CAMPAIGN].assign(message=faults.place + ": " + faults.reason)
+
+
+def held_results(
+    portfolio: Portfolio, holds: Holds, settings: BiddingSettings = USUAL_STEPS
+) -> BidResults:
+    """Repeat the current bids, with no forecast. Switches, locks, limits and budgets still rule."""
+    bounds, subs = find_bounds(portfolio, settings), portfolio.subs
+    reason = holds.reason[subs.campaign]
+    waits = bounds.reason == FIRST_BID
+    bounds = replace(
+        bounds,
+        default_bid=np.where(waits, np.nan, bounds.default_bid),
+        reason=np.where(waits, "No first bid yet. " + reason, bounds.reason),
+    )
+    is_over = plainly_overspends(portfolio)
+    status = np.select([holds.is_fault, is_over], ["bad data", "over budget"], "hold")
+    bid = np.where(is_over[subs.campaign], bounds.low, bounds.default_bid)
+    bids = _blank(Bids, len(subs)).assign(suggested_bid=bid, reason=reason)
+    plans = _blank(Plans, len(holds)).assign(status=status, reason=holds.reason)
+    advice = Advice(Bids.from_frame(bids), Plans.from_frame(plans))
+    results = advised_results(portfolio, bounds, pace(portfolio), advice, settings)
+    faults = portfolio.campaigns.frame()[CAMPAIGN].assign(message=holds.reason)[holds.is_fault]
+    return replace(results, faults=pd.concat([faults, results.faults]))
+
+
+def unadvised_results(
+    portfolio: Portfolio, status: str, reasons: Texts, *, is_fault: bool
+) -> BidResults:
+    """No advice for any of these campaigns, with one reason each."""
+    subs, campaigns = portfolio.subs, portfolio.campaigns
+    bids = _blank(Bids, len(subs)).assign(base_bid=np.nan, device_multiplier=np.nan)
+    plans = _blank(Plans, len(campaigns)).assign(budget=np.nan)
+    faults = campaigns.frame()[CAMPAIGN].assign(message=reasons)
+    return _results(
+        portfolio,
+        bids.assign(reason=("No advice. " + reasons)[subs.campaign]),
+        plans.assign(status=status, reason=reasons),
+        faults if is_fault else faults[:0],
+    )
+
+
+def _blank(columns: type[Bids | Plans], rows: int) -> pd.DataFrame:
+    return pd.DataFrame(np.nan, range(rows), [field.name for field in fields(columns)])
+
+
+def _split(portfolio: Portfolio, suggested: Floats) -> dict[str, Floats]:
+    """A device without advice gets the multiplier that keeps its bid under the new base."""
+    subs = portfolio.subs
+    bid = np.where(np.isnan(suggested), subs.current_bid, suggested)
+    base = base_bids(subs, bid, bid, bid, portfolio.campaigns.bid_step[subs.campaign])
+    country = group_codes(subs.campaign, subs.user_country)
+    is_set = (np.bincount(country, ~np.isnan(suggested)) > 0)[country] & ~np.isnan(bid)
+    base = np.where(is_set, base, np.nan)
+    return {"base_bid": base, "device_multiplier": (bid / base).round(10)}
+
+
+def _results(
+    portfolio: Portfolio, bids: pd.DataFrame, plans: pd.DataFrame, faults: pd.DataFrame
+) -> BidResults:
+    subs, campaigns = portfolio.subs, portfolio.campaigns.frame()
+    keys = portfolio.keys()
+    bids = keys.join(_rounded(bids)).assign(
+        current_bid=subs.current_bid, bid_in_force=subs.bid_in_force
+    )
+    facts = campaigns[[*CAMPAIGN, "currency", "min_roi"]]
+    dropped = pd.DataFrame(portfolio.dropped_rows, columns=list(CLEANING_RULES))
+    bad_days = {flaw.label: (portfolio.flaws == flaw).sum(axis=1) for flaw in FLAWS}
+    return BidResults(
+        bids=bids.loc[subs.is_open, BID_COLUMNS],
+        plans=facts.join(_rounded(plans)).replace([np.inf, -np.inf], np.nan),
+        anchors=keys.assign(bid=subs.anchor_bid)[subs.anchor_is_new & subs.is_open],
+        dropped_rows=campaigns[CAMPAIGN].join(dropped),
+        bad_days=campaigns[CAMPAIGN].assign(**bad_days),
+        faults=faults,
+    )
+
+
+def _rounded(rows: pd.DataFrame) -> pd.DataFrame:
+    forecasts = rows.filter(regex="^(expected_|roi_|current_(cost|revenue))|budget$")
+    values = forecasts.to_numpy(float)
+    size = np.where(np.isfinite(values) & (values > 1e-12), values, 1)
+    scale = 10 ** (FIGURES - np.ceil(np.log10(size)))
+    rows[forecasts.columns] = np.round(values * scale) / scale
+    return rows

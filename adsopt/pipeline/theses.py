@@ -1,0 +1,63 @@
+"""Plan campaigns by one of the theses' strategies, and give their cold-start curves."""
+
+import numpy as np
+import pandas as pd
+
+from adsopt.bidding.bounds import find_bounds
+from adsopt.bidding.results import BidResults, advised_results
+from adsopt.domain.columns import Floats, is_among, ratio
+from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN, Strategy
+from adsopt.domain.pacing import pace
+from adsopt.domain.portfolio import Portfolio
+from adsopt.settings import Settings
+from adsopt.store.db.snapshot import Snapshot
+from adsopt.store.inputs.daily import read_daily
+from adsopt.store.outputs.coldstart import cold_curves
+from adsopt.theses.advice import advise
+from adsopt.theses.beliefs import learn, needs_days
+from adsopt.theses.combine import combine
+from adsopt.theses.curves import fit_groups
+from adsopt.theses.daily import ColdStartCurve
+
+
+def plan_by_theses(
+    snapshot: Snapshot,
+    settings: Settings,
+    strategy: Strategy,
+    priors: pd.DataFrame,
+    portfolio: Portfolio,
+) -> BidResults:
+    bounds, budgets = find_bounds(portfolio, settings.bidding), pace(portfolio)
+    stored = cold_curves(priors, portfolio)
+    daily = read_daily(snapshot, portfolio, needs_days(portfolio, bounds, stored))
+    beliefs = learn(portfolio, bounds, daily, stored, settings.theses)
+    advice = advise(portfolio, beliefs, budgets, strategy, settings)
+    return advised_results(portfolio, bounds, budgets, advice, settings.bidding)
+
+
+def combined_curves(
+    snapshot: Snapshot, portfolio: Portfolio, targets: pd.DataFrame, bids: Floats
+) -> list[ColdStartCurve | None]:
+    """Each target's curve by Orlando alg. 5.1, or None where it has no donor.
+
+    `targets` has the four columns of a sub-campaign's key, and `bids` is [target, rising bid].
+    Donors are the campaign's sub-campaigns on the same device that had impressions at a known
+    bid. The target's own country is never one, so an existing one can be predicted as if hidden.
+    """
+    subs, keys, siblings = portfolio.subs, portfolio.keys(), [*CAMPAIGN, "device"]
+    price = ratio(portfolio.days.cost.sum(axis=1), portfolio.days.clicks.sum(axis=1))[subs.campaign]
+    daily = read_daily(snapshot, portfolio, is_among(keys, targets, siblings) & (price > 0))
+    donors = np.flatnonzero(daily.impressions.any(axis=1))
+    fitted = fit_groups(daily.take(donors), np.arange(len(donors)), price[donors])
+    alike = keys.iloc[donors].groupby(siblings).indices
+
+    def curve(key: tuple[str, ...], at: Floats) -> ColdStartCurve | None:
+        hotel, metasearch, country, device = key
+        others = np.asarray(alike.get((hotel, metasearch, device), []), int)
+        others = others[subs.user_country[donors[others]] != country]
+        if not len(others):
+            return None
+        each = np.tile(at, (len(others), 1))
+        return combine(at, fitted.clicks.at(others, each), fitted.cost.at(others, each))
+
+    return list(map(curve, targets[SUBCAMPAIGN].itertuples(index=False), bids))

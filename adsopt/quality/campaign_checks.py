@@ -1,0 +1,119 @@
+"""Findings in the portfolio as a night sees it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from adsopt.domain.columns import ratio
+from adsopt.domain.money import amount, counted, some
+from adsopt.domain.names import OTHER_DEVICE, UNKNOWN_COUNTRY
+from adsopt.domain.pacing import pace
+from adsopt.domain.portfolio import CLEANING_RULES, Portfolio
+from adsopt.quality.day_statistics import medians
+from adsopt.quality.findings import Finding, Level
+from adsopt.quality.flaws import Flaw
+from adsopt.quality.holds import days_text
+
+ROUTINE_SHARE = 0.05  # of a campaign's rows, for one cleaning rule
+ENORMOUS = 20  # times the worth of the campaign's usual booking
+
+CLEANING_FIXES = (
+    "Give every row its impressions, clicks, cost and conversions, as numbers of 0 or more.",
+    "Check that the two columns are not swapped.",
+    "Check that clicks and cost come from the same report.",
+    "Check that the cost is loaded with the clicks.",
+    "Record the real bid for those days in bids or bid_device.",
+)
+UNLISTED = (
+    "Traffic comes from {}, never listed as open, so it gets no advice. Add the rows to "
+    "metasearches_countries."
+)
+MISSING_BIDS = (
+    "Some days in {} have no known bid, or an absurd one, and so teach no curve. Add the "
+    "earlier rows to bids, or load bid_device in the same unit."
+)
+OUTSIDE_LIMITS = (
+    "Bids in {} lie outside their limits, and will go straight to the nearest. If that is "
+    "not meant, correct min_bid and max_bid."
+)
+
+Found = Iterator[tuple[int, Level, str, str]]  # the campaign's row, the level, topic and message
+
+
+def campaign_findings(portfolio: Portfolio) -> list[Finding]:
+    campaigns = portfolio.campaigns
+    checks = (_bad_days, _cleaned_rows, _budgets, _subcampaigns, _enormous_bookings)
+    return [
+        Finding(level, topic, campaigns.hotel_id[row], campaigns.metasearch[row], message)
+        for find in checks
+        for row, level, topic, message in find(portfolio)
+    ]
+
+
+def _bad_days(portfolio: Portfolio) -> Found:
+    """Those that are over. One that goes on is the reason of a hold."""
+    for row in np.flatnonzero(portfolio.flaws.any(axis=1)):
+        flaws = portfolio.flaws[row]
+        for ages in np.split(np.arange(len(flaws)), np.flatnonzero(np.diff(flaws)) + 1):
+            flaw = Flaw(flaws[ages[0]])
+            if flaw and (ages[0] > 0 or flaw is Flaw.SHORT):
+                when = days_text(portfolio.calendar, ages[0], ages[-1])
+                message = f"{flaw.symptom} {when}, so the night leaves that out. {flaw.fix}"
+                yield int(row), "warning", flaw.label, message
+    is_empty = (portfolio.days.rows.sum(axis=1) + portfolio.dropped_rows.sum(axis=1)) == 0
+    for row in np.flatnonzero(is_empty):
+        message = (
+            f"It has no observations since {portfolio.calendar.first_day}. Unless it is new, load "
+            "them, and check that they spell its hotel_id and metasearch as the constraints do."
+        )
+        yield int(row), "warning", "no observations", message
+
+
+def _cleaned_rows(portfolio: Portfolio) -> Found:
+    dropped = portfolio.dropped_rows
+    rows = portfolio.days.rows.sum(axis=1) + dropped.sum(axis=1)
+    for row, rule in np.argwhere(dropped):
+        share = dropped[row, rule] / rows[row]
+        message = (
+            f"Cleaning drops {counted(dropped[row, rule], 'row')} ({share:.1%}) with "
+            f"{CLEANING_RULES[rule]}. {CLEANING_FIXES[rule]}"
+        )
+        yield row, "warning" if share > ROUTINE_SHARE else "note", CLEANING_RULES[rule], message
+
+
+def _budgets(portfolio: Portfolio) -> Found:
+    budgets = pace(portfolio)
+    for row in np.flatnonzero(budgets.is_exhausted & (portfolio.campaigns.fault == "")):
+        message = (
+            f"Its {budgets.source[row]}_budget leaves nothing. Raise it, or pause the campaign."
+        )
+        yield int(row), "warning", "budget", message
+
+
+def _subcampaigns(portfolio: Portfolio) -> Found:
+    subs, traffic, bid = portfolio.subs, portfolio.traffic, portfolio.subs.current_bid
+    takes_bid = (subs.device != OTHER_DEVICE) & (subs.user_country != UNKNOWN_COUNTRY)
+    is_unlisted = subs.is_spending & ~subs.is_open & takes_bid & traffic.days.any(axis=1)
+    lacks_past_bids = (np.isnan(traffic.bid) & (traffic.clicks > 0)).any(axis=1) & ~np.isnan(bid)
+    is_outside = ((bid < subs.min_bid) | (bid > subs.max_bid)) & (subs.min_bid <= subs.max_bid)
+    for is_found, topic, message in (
+        (is_unlisted, "unlisted countries", UNLISTED),
+        (subs.is_open & lacks_past_bids, "missing bids", MISSING_BIDS),
+        (subs.is_open & (bid > 0) & is_outside, "limits", OUTSIDE_LIMITS),
+    ):
+        for row in np.unique(subs.campaign[is_found]):
+            countries = some(np.unique(subs.user_country[is_found & (subs.campaign == row)]))
+            yield int(row), "warning", topic, message.format(countries)
+
+
+def _enormous_bookings(portfolio: Portfolio) -> Found:
+    days, stated = portfolio.days, portfolio.campaigns.average_booking_value
+    worth = ratio(days.conversion_value, np.maximum(days.conversions, 1) * (days.conversions > 0))
+    usual = np.where(stated > 0, stated, medians(np.where(worth > 0, worth, np.nan)))
+    for row in np.flatnonzero(worth.max(axis=1) > ENORMOUS * usual):
+        age = worth[row].argmax()
+        message = (
+            f"A booking on {portfolio.calendar.day(age)} is worth {amount(worth[row, age])}, where "
+            f"{amount(usual[row])} is usual. If it is a mistake, correct its conversion_value."
+        )
+        yield int(row), "warning", "enormous booking", message

@@ -1,0 +1,1 @@
+"""Connections, transactions, the lock and the set-up of the tables."""

@@ -1,0 +1,145 @@
+"""A database, lent out one transaction at a time."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from copy import copy
+from typing import Self, TypeVar
+
+import sqlalchemy as sa
+import tenacity
+
+from adsopt.errors import AdsoptError, UsageError
+from adsopt.settings import Settings, TableSettings
+from adsopt.store.db.address import describe, parse_url, sqlite_path
+from adsopt.store.db.engines import create_engine
+from adsopt.store.db.failures import OutageError, SilenceError, explain
+from adsopt.store.db.snapshot import Snapshot
+from adsopt.store.tables import FORMAT, FORMAT_TABLE, OWN_TABLES
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+LONGEST_PAUSE_SECONDS = 30
+
+
+class Database:
+    def __init__(self, settings: Settings, url: str | None = None) -> None:
+        """Nothing is opened yet. Without a URL, the one in the settings serves."""
+        _check_names(settings.tables)
+        self.settings = settings
+        self.url = parse_url(url or settings.database.url.get_secret_value())
+        self.name = describe(self.url)
+        self._engine = create_engine(self.url, settings.database)
+
+    def __getstate__(self) -> tuple[Settings, sa.URL, str]:
+        """For a worker, which connects by itself, perhaps from another folder."""
+        path = sqlite_path(self.url)
+        return (
+            self.settings,
+            self.url.set(database=str(path.absolute())) if path else self.url,
+            self.name,
+        )
+
+    def __setstate__(self, state: tuple[Settings, sa.URL, str]) -> None:
+        self.settings, self.url, self.name = state
+        self._engine = create_engine(self.url, self.settings.database)
+
+    def impatient(self) -> Self:
+        """For a worker that can be done without. A load may be waiting for the night to end."""
+        hurried = self.settings.database.model_copy(update={"connect_seconds": 1, "retries": 0})
+        other = copy(self)
+        other.settings = self.settings.model_copy(update={"database": hurried})
+        other._engine = create_engine(other.url, hurried)
+        return other
+
+    @contextmanager
+    def reading(self) -> Iterator[Snapshot]:
+        """One consistent view: a load that arrives meanwhile is not seen."""
+        with ExitStack() as stack:
+            yield self.retried(lambda: stack.enter_context(self.attempt(writes=False)))
+
+    @contextmanager
+    def writing(self) -> Iterator[Snapshot]:
+        """All of it is written, or none."""
+        with ExitStack() as stack:
+            yield self.retried(lambda: stack.enter_context(self.attempt(writes=True)))
+
+    def retried(self, action: Callable[[], T]) -> T:
+        """Repeat an action through a brief outage or a deadlock, with pauses that double."""
+        attempts = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(OutageError)
+            & tenacity.retry_if_not_exception_type(SilenceError),
+            stop=tenacity.stop_after_attempt(1 + self.settings.database.retries),
+            wait=tenacity.wait_exponential(max=LONGEST_PAUSE_SECONDS),
+            before_sleep=self._log_pause,
+            reraise=True,
+        )
+        try:
+            return attempts(action)
+        except OutageError as error:  # final now, or an enclosing call would multiply the tries
+            raise AdsoptError(str(error)) from None
+
+    @contextmanager
+    def attempt(self, *, writes: bool) -> Iterator[Snapshot]:
+        """As reading() or writing(), but it tries only once to begin."""
+        path = sqlite_path(self.url)
+        if path and not path.exists():
+            raise AdsoptError(
+                f"There is no {self.name}. Check --database, or create it with: adsopt init-db"
+            )
+        with self.transaction(writes=writes) as connection:
+            self._check_tables(connection)
+            yield Snapshot(connection, self.settings.tables)
+
+    @contextmanager
+    def transaction(self, *, writes: bool) -> Iterator[sa.Connection]:
+        """A transaction that asks for no tables, and creates a missing SQLite file."""
+        try:
+            with self._engine.execution_options(writes=writes).begin() as connection:
+                yield connection
+        except sa.exc.DBAPIError as error:  # from looking up tables, which the engine lets pass
+            raise explain(error.orig or error, self.url) from error
+
+    def connect(self) -> sa.Connection:
+        return self._engine.connect()
+
+    def stored_format(self, connection: sa.Connection) -> str | None:
+        """The format of adsopt's own tables, if it has any. A later release's is refused."""
+        if not sa.inspect(connection).has_table(FORMAT_TABLE):
+            return None
+        version = sa.table(FORMAT_TABLE, sa.column("version_num", sa.String))
+        stored: str | None = connection.scalar(sa.select(version.c.version_num))
+        if stored is not None and stored > FORMAT:
+            raise AdsoptError(
+                f"The {self.name} is in format {stored}, from a newer adsopt; this one reads "
+                f"{FORMAT}. Upgrade adsopt. Nothing was changed."
+            )
+        return stored
+
+    def _check_tables(self, connection: sa.Connection) -> None:
+        stored = self.stored_format(connection)
+        inspector = sa.inspect(connection)
+        needed = [*self.settings.tables.model_dump().values(), *OWN_TABLES.tables]
+        if missing := [name for name in needed if not inspector.has_table(name)]:
+            raise AdsoptError(
+                f"The {self.name} lacks these tables: {', '.join(missing)}. "
+                "Run adsopt init-db, or name your own inputs under [tables] in the settings."
+            )
+        if stored != FORMAT:
+            raise AdsoptError(f"The {self.name} is in an older format. Run: adsopt init-db")
+
+    def _log_pause(self, state: tenacity.RetryCallState) -> None:
+        log.info("The %s is unavailable. Trying again in %g s.", self.name, state.upcoming_sleep)
+
+
+def _check_names(tables: TableSettings) -> None:
+    """A run replaces and prunes adsopt's own tables, so none of them may also be an input."""
+    taken = {FORMAT_TABLE, *OWN_TABLES.tables}
+    for setting, name in tables:
+        if name.lower() in taken:
+            raise UsageError(
+                f"In the settings, tables.{setting} is {name}, which is another input or one of "
+                "adsopt's own tables. Give each input a table or a view of its own."
+            )
+        taken.add(name.lower())

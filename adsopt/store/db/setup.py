@@ -1,0 +1,106 @@
+"""Create and upgrade the tables."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import sqlalchemy as sa
+from alembic import command
+from alembic.config import Config
+
+from adsopt.domain.names import SUBCAMPAIGN
+from adsopt.errors import AdsoptError
+from adsopt.settings import TableSettings
+from adsopt.store.db.database import Database
+from adsopt.store.tables import OWN_TABLES
+from adsopt.store.tables.inputs import input_tables
+
+MIGRATIONS = Path(__file__).parents[1] / "migrations"
+USEFUL_INDEXES = {"observations": ["hotel_id", "date"], "bids": [*SUBCAMPAIGN, "date"]}
+
+
+def set_up(database: Database) -> list[str]:
+    """Migrate adsopt's own tables and add the missing inputs. Returns the tables created."""
+    return database.retried(lambda: _create_tables(database))
+
+
+def input_warnings(database: Database) -> list[str]:
+    """What would serve a night better in the platform's own tables. A view hides its indexes."""
+    warnings = []
+    with database.transaction(writes=False) as connection:
+        inspector = sa.inspect(connection)
+        stored = inspector.get_table_names()
+        for role, name in database.settings.tables:
+            if name not in stored:
+                continue
+            if role in USEFUL_INDEXES and not _is_indexed(inspector, name):
+                quote = connection.dialect.identifier_preparer.quote
+                warnings.append(
+                    f"The table {name} has no index that starts with hotel_id and holds date, so "
+                    f"nights will be slow. Add one: CREATE INDEX {quote(f'{name}_by_hotel')} "
+                    f"ON {quote(name)} ({', '.join(USEFUL_INDEXES[role])});"
+                )
+            if not _has_transactions(connection, name):
+                warnings.append(
+                    f"The table {name} has no transactions, so a night may see half of a load. "
+                    "Convert it to InnoDB, or never load it while a night runs."
+                )
+    return warnings
+
+
+def _create_tables(database: Database) -> list[str]:
+    with database.transaction(writes=True) as connection:
+        inspector = sa.inspect(connection)
+        if database.stored_format(connection) is None:
+            _refuse_namesakes(inspector)
+        inputs = input_tables(database.settings.tables).values()
+        wanted = [*inputs, *OWN_TABLES.sorted_tables]
+        missing = [table for table in wanted if not inspector.has_table(table.name)]
+        command.upgrade(migration_config(connection), "head")
+        for table in missing:
+            table.create(connection, checkfirst=True)
+    return [table.name for table in missing]
+
+
+def _refuse_namesakes(inspector: sa.Inspector) -> None:
+    """A platform's table that only shares a name with one of adsopt's must not be written to."""
+    for name, table in OWN_TABLES.tables.items():
+        if inspector.has_table(name):
+            found = {column["name"] for column in inspector.get_columns(name)}
+            if not found >= set(table.c.keys()):
+                raise AdsoptError(
+                    f"A table named {name} exists and is not adsopt's, which needs that name. "
+                    "Give adsopt a database of its own, with views over the platform's tables."
+                )
+
+
+def _is_indexed(inspector: sa.Inspector, table: str) -> bool:
+    indexes: list[Sequence[str | None]] = [
+        inspector.get_pk_constraint(table)["constrained_columns"],
+        *(unique["column_names"] for unique in inspector.get_unique_constraints(table)),
+        *(index["column_names"] for index in inspector.get_indexes(table)),
+    ]
+    lowered = ([str(column).lower() for column in index] for index in indexes)
+    return any(index[:1] == ["hotel_id"] and "date" in index for index in lowered)
+
+
+def _has_transactions(connection: sa.Connection, table: str) -> bool:
+    if connection.dialect.name == "sqlite":
+        return True
+    options = sa.inspect(connection).get_table_options(table)
+    return options.get("mysql_engine") not in ("MyISAM", "Aria", "MEMORY", "CSV")
+
+
+def migration_config(connection: sa.Connection) -> Config:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    return config
+
+
+def ddl(dialect: sa.Dialect) -> str:
+    """What set_up creates under the default names, as SQL text."""
+    statements: list[sa.schema.ExecutableDDLElement] = []
+    for table in [*input_tables(TableSettings()).values(), *OWN_TABLES.sorted_tables]:
+        statements.append(sa.schema.CreateTable(table))
+        statements += map(sa.schema.CreateIndex, sorted(table.indexes, key=lambda i: str(i.name)))
+    text = "".join(f"{str(part.compile(dialect=dialect)).strip()};\n\n" for part in statements)
+    return text.replace(" \n", "\n").replace("\t", "    ").rstrip() + "\n"

@@ -1,0 +1,1 @@
+"""The platform's tables: read for a night, and written by import."""

@@ -1,0 +1,106 @@
+"""Read the active campaigns, and name what is wrong with any that cannot be planned."""
+
+from collections.abc import Collection
+from datetime import date
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import sqlalchemy as sa
+
+from adsopt.domain.columns import Flags, Texts
+from adsopt.domain.money import default_bid_step
+from adsopt.domain.names import CAMPAIGN
+from adsopt.domain.portfolio import Campaigns
+from adsopt.store.db.snapshot import Snapshot, as_dates
+from adsopt.store.inputs.audit import count_bad_numbers
+from adsopt.store.inputs.cleaning import LARGEST
+from adsopt.store.inputs.dated import open_countries
+
+DATES = ["start_date", "end_date"]
+
+
+def active_hotels(snapshot: Snapshot) -> list[str]:
+    return sorted(set(_active_constraints(snapshot, None).hotel_id))
+
+
+def read_hotels(snapshot: Snapshot, hotels: Collection[str] | None = None) -> pd.DataFrame:
+    """By hotel_id: hotel_name, hotel_country, currency, average_booking_value."""
+    c = snapshot.rows("hotels", hotels).c
+    query = sa.select(
+        c.hotel_id,
+        c.name.label("hotel_name"),
+        c.country.label("hotel_country"),
+        c.currency,
+        c.average_booking_value,
+    )
+    found = snapshot.frame(query, texts=["hotel_name", "currency"])
+    value = found.average_booking_value
+    found = found.assign(
+        currency=found.currency.str.upper(),
+        average_booking_value=value.where((value > 0) & (value < LARGEST)),
+    )
+    return found.sort_values(list(found.columns)).drop_duplicates("hotel_id").set_index("hotel_id")
+
+
+def read_campaigns(snapshot: Snapshot, hotels: Collection[str], as_of: date) -> Campaigns:
+    """Nothing is billed yet: that needs the days to be judged."""
+    limits = _active_constraints(snapshot, hotels).drop_duplicates()
+    limits["fault"] = _faults(limits)
+    found = limits.drop_duplicates(CAMPAIGN).join(read_hotels(snapshot, hotels), on="hotel_id")
+    unclear = found.join(_unclear_countries(snapshot, hotels, as_of), on=CAMPAIGN).unclear
+    found["fault"] = np.where((found.fault == "") & unclear.notna(), unclear, found.fault)
+    found = found.fillna({"hotel_name": "", "hotel_country": "", "currency": ""})
+    usual_steps = list(map(default_bid_step, found.currency, found.bid_unit))
+    found = found.assign(
+        bid_step=np.where(found.bid_step > 0, found.bid_step, usual_steps),
+        goal=found.goal.replace("", "revenue"),
+        start_date=as_dates(found.start_date.to_numpy()),
+        end_date=as_dates(found.end_date.to_numpy()),
+        billed_this_month=0.0,
+        billed_in_total=0.0,
+    )
+    return Campaigns.from_frame(found)
+
+
+def _active_constraints(snapshot: Snapshot, hotels: Collection[str] | None) -> pd.DataFrame:
+    rows = snapshot.rows("constraints", hotels)
+    found = snapshot.frame(sa.select(rows), texts=["bid_unit", "goal", *DATES])
+    found = found.assign(bid_unit=found.bid_unit.str.lower(), goal=found.goal.str.lower())
+    return found[found.active != 0].sort_values(CAMPAIGN)
+
+
+def _unclear_countries(snapshot: Snapshot, hotels: Collection[str], day: date) -> "pd.Series[str]":
+    """By campaign, the fault of a country that may be open or closed."""
+    doubted = count_bad_numbers(snapshot, "metasearches_countries", hotels, "is_open").hotel_id
+    countries = open_countries(snapshot, set(doubted), day)
+    unclear = countries[~(countries.is_open >= 0)].reset_index()
+    names = unclear.sort_values("user_country").groupby(CAMPAIGN).user_country.agg(", ".join)
+    fault = "In metasearches_countries, is_open is neither 1 nor 0 for {}. Correct that row."
+    return names.map(fault.format).rename("unclear")
+
+
+def _faults(limits: pd.DataFrame) -> Texts:
+    def column(name: str) -> Any:
+        return limits[name].to_numpy()
+
+    start, end = (as_dates(column(name)) for name in DATES)
+    required = ("min_roi", "daily_budget", "min_bid", "max_bid")
+    optional = ("monthly_budget", "total_budget", "bid_step")
+    finite = ("min_roi", "min_bid", "bid_step")
+    is_known_unit = np.isin(column("bid_unit"), ["", "money", "percent"])
+    checks: dict[str, Flags] = {
+        "it has several rows that disagree": limits.duplicated(CAMPAIGN, keep=False).to_numpy(),
+        **{f"{name} is not a number of 0 or more": ~(column(name) >= 0) for name in required},
+        **{f"{name} is not a number of 0 or more": column(name) < 0 for name in optional},
+        **{f"{name} is infinite": column(name) > LARGEST for name in finite},
+        "min_bid is above max_bid": column("min_bid") > column("max_bid"),
+        "active is neither 1 nor 0": column("active") < 0,
+        "bid_unit is neither money nor percent": ~is_known_unit,
+        "goal is neither revenue nor roi": ~np.isin(column("goal"), ["", "revenue", "roi"]),
+        "start_date is not a date like 2026-03-01": np.isnat(start) & (column("start_date") != ""),
+        "end_date is not a date like 2026-03-01": np.isnat(end) & (column("end_date") != ""),
+        "end_date is before start_date": end < start,
+    }
+    messages = [f"In the constraints, {problem}. Correct that row." for problem in checks]
+    return np.select(list(checks.values()), messages, "").astype(object)

@@ -1,0 +1,133 @@
+"""Read chosen sub-campaigns day by day, with the days of zeros that publishers leave out."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import sqlalchemy as sa
+
+from adsopt.domain.calendar import Calendar
+from adsopt.domain.columns import Flags, Floats, Ints, group_sums, ratio
+from adsopt.domain.names import COUNTRY, COUNTRY_ALIASES, SUBCAMPAIGN, InputTable
+from adsopt.domain.portfolio import Portfolio
+from adsopt.store.db.snapshot import Snapshot, as_dates
+from adsopt.store.inputs.cleaning import LARGEST, Expression, is_clean
+from adsopt.store.inputs.dated import bids_in_force
+from adsopt.store.inputs.observations import REAL, TRAFFIC, in_window, sums
+from adsopt.store.inputs.portfolio import DECIMALS
+from adsopt.theses.daily import DailySamples
+
+KEY = ("hotel_id", "date", *SUBCAMPAIGN[1:])  # in the index's order
+
+
+def read_daily(snapshot: Snapshot, portfolio: Portfolio, wanted: Flags) -> DailySamples:
+    """A row for each of the portfolio's sub-campaigns; those not wanted have no days."""
+    subs, calendar, keys = portfolio.subs, portfolio.calendar, portfolio.keys()[wanted]
+    suspects = keys[portfolio.dropped_rows[subs.campaign[wanted]].sum(axis=1) > 0]
+    rows_of = partial(_rows_of_countries, snapshot, "observations", calendar)
+    clean = _summed(snapshot, portfolio, _clean_days(rows_of(keys)))
+    broken = _summed(snapshot, portfolio, _broken_days(rows_of(suspects)))
+    own = ratio(clean["bid_sum"], clean["rows_with_bid"], np.nan)
+    listed = _listed_bids(snapshot, portfolio, keys)
+    is_live = np.arange(calendar.window_days) < subs.live_days[:, None]
+    bid = np.select(
+        [clean["rows"] > 0, is_live & (broken["rows"] == 0)],
+        [np.where(np.isnan(own), listed, own), np.where(np.isnan(listed), _carried(own), listed)],
+        np.nan,
+    ).round(DECIMALS)
+    teaches = wanted[:, None] & portfolio.days.is_usable[subs.campaign] & (bid > 0)
+    traffic = {name: np.where(teaches, clean[name], 0) for name in TRAFFIC}
+    return DailySamples(bid=np.where(teaches, bid, np.nan), **traffic)
+
+
+def _clean_days(rows: sa.Subquery) -> sa.Select[Any]:
+    bid, eligible = rows.c.bid_device, rows.c.eligible_impressions
+    all_report = sa.func.count(eligible) == sa.func.count()
+    figures = [
+        sa.func.count().label("rows"),
+        sa.func.count(bid).label("rows_with_bid"),
+        sa.func.sum(sa.func.coalesce(bid, 0)).label("bid_sum"),
+        sa.case((all_report, sa.func.sum(eligible + REAL))).label("eligible_impressions"),
+        *sums(rows, ["impressions", "clicks", "cost"]),
+    ]
+    return sa.select(*rows.c[KEY], *figures).where(is_clean(rows, bid)).group_by(*rows.c[KEY])
+
+
+def _broken_days(rows: sa.Subquery) -> sa.Select[Any]:
+    is_broken = is_clean(rows, rows.c.bid_device).is_not(sa.literal_column("TRUE"))
+    days = sa.select(*rows.c[KEY], sa.func.count().label("rows"))
+    return days.where(is_broken).group_by(*rows.c[KEY])
+
+
+def _listed_bids(snapshot: Snapshot, portfolio: Portfolio, keys: pd.DataFrame) -> Floats:
+    """The row of the bids table in force, as [sub-campaign, age]; NaN before the first."""
+    calendar = portfolio.calendar
+    rows = _rows_of_countries(snapshot, "bids", calendar, keys)
+    bid = rows.c.bid + REAL  # a number, whatever a view holds
+    usable = sa.case((bid > LARGEST, 0), else_=bid).label("bid")
+    cells, changes = _fetched(snapshot, portfolio, sa.select(*rows.c[KEY], usable))
+    first = bids_in_force(snapshot, set(keys.hotel_id), calendar.first_day)
+    bids = np.full((len(portfolio.subs), calendar.window_days), np.nan)
+    bids[:, -1] = first.bid.reindex(pd.MultiIndex.from_frame(portfolio.keys()))
+    np.fmin.at(bids.ravel(), cells, changes["bid"])
+    return _carried(bids)
+
+
+def _carried(bids: Floats) -> Floats:
+    """Each bid of [sub-campaign, age] holds until the next."""
+    return pd.DataFrame(bids.T).bfill().to_numpy().T
+
+
+def _rows_of_countries(
+    snapshot: Snapshot, table: InputTable, calendar: Calendar, keys: pd.DataFrame
+) -> sa.Subquery:
+    """The window's rows of these sub-campaigns' countries, however their keys are spelled."""
+    hotels = set(keys.hotel_id)
+    spellings = {hotel: snapshot.spellings(table, [hotel]) for hotel in hotels}
+    aliases = {code: alias for alias, code in COUNTRY_ALIASES.items()}
+    names = {
+        f"{site}/{code.lower()}/{str(spelling).strip()}"
+        for hotel, site, country in keys[COUNTRY].drop_duplicates().to_numpy()
+        for spelling in spellings[hotel]
+        for code in (country, aliases.get(country, country))
+    }
+    rows = snapshot.rows(table, hotels)
+    hotel, site, country = (sa.func.trim(rows.c[name], type_=sa.String) for name in COUNTRY)
+    name = sa.func.lower(site + "/" + country, type_=sa.String) + "/" + hotel
+    listed = sa.bindparam(None, sorted(names), sa.String, expanding=True, literal_execute=True)
+    return sa.select(rows).where(in_window(rows, calendar), name.in_(listed)).subquery()
+
+
+def _summed(snapshot: Snapshot, portfolio: Portfolio, days: sa.Select[Any]) -> dict[str, Floats]:
+    """Each figure as [sub-campaign, age], over all spellings of a key."""
+    cells, figures = _fetched(snapshot, portfolio, days)
+    subs, ages = len(portfolio.subs), portfolio.calendar.window_days
+    return {
+        name: group_sums(cells, values, subs * ages).reshape(subs, ages).round(DECIMALS)
+        for name, values in figures.items()
+    }
+
+
+def _fetched(
+    snapshot: Snapshot, portfolio: Portfolio, days: sa.Select[Any]
+) -> tuple[Ints, dict[str, Floats]]:
+    """Each row's place in a flat [sub-campaign, age], and its figures; NULL becomes NaN.
+
+    A sub-campaign's days travel as one row of lists, since a driver takes long over each cell.
+    """
+    c = days.subquery().c
+    key, names = c[tuple(SUBCAMPAIGN)], [column.name for column in c if column.name not in KEY]
+    listed: dict[str, Expression] = {name: sa.func.coalesce(c[name], "nan") for name in names}
+    listed["date"] = sa.func.replace(c.date, ",", " ")
+    lists = (sa.func.group_concat(column).label(name) for name, column in listed.items())
+    query = sa.select(*key, sa.func.count().label("days"), *lists).group_by(*key)
+    found = snapshot.frame(query, texts=list(listed))
+    index = pd.MultiIndex.from_frame(portfolio.keys())
+    sub = index.get_indexer(pd.MultiIndex.from_frame(found[SUBCAMPAIGN]))
+    sub = np.repeat(sub, found.days.astype(int))
+    dates = np.array([day for days in found.date for day in days.split(",")], object)
+    age = portfolio.calendar.ages(as_dates(dates))
+    kept = (sub >= 0) & ~np.isnan(age)
+    cells = (sub * portfolio.calendar.window_days + age)[kept].astype(int)
+    return cells, {name: np.fromstring(",".join(found[name]), sep=",")[kept] for name in names}

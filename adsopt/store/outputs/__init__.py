@@ -1,0 +1,1 @@
+"""adsopt's own tables: a night's results, and the log of runs."""

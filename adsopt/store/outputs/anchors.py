@@ -1,0 +1,82 @@
+"""Tell the bids that people chose from those that adsopt suggested."""
+
+from collections.abc import Collection
+from datetime import date, timedelta
+
+import numpy as np
+import pandas as pd
+import sqlalchemy as sa
+
+from adsopt.domain.names import SUBCAMPAIGN
+from adsopt.store.db.snapshot import Snapshot
+from adsopt.store.inputs.dated import newest_rows, of_nights
+from adsopt.store.tables.bids import bid_anchors, bid_suggestions, campaign_plans
+
+RECENT_DAYS = 14  # advice that is applied later than this counts as a person's choice
+PLATFORM_ROUNDING = 0.005  # half a percent of the bid, besides half a bid_step
+
+
+def with_current_bids(snapshot: Snapshot, subs: pd.DataFrame, as_of: date) -> pd.DataFrame:
+    """Add current_bid: the bid in force, unless that is this very date's advice."""
+    hotels = set(subs.index.get_level_values("hotel_id"))
+    tonight = _suggestions(snapshot, hotels, as_of, as_of).reindex(subs.index)
+    # An earlier rerun may have replaced the applied advice, but it kept what it found in force.
+    advice = tonight[["suggested_bid", "bid_in_force"]]
+    steps = advice.mask(advice.eq(tonight.current_bid, axis=0))
+    applied = _is_among(subs.bid_in_force, subs.bid_step, steps)
+    return subs.assign(current_bid=tonight.current_bid.where(applied, subs.bid_in_force))
+
+
+def with_anchors(snapshot: Snapshot, subs: pd.DataFrame, as_of: date) -> pd.DataFrame:
+    """Add anchor_bid and anchor_is_new. Only earlier dates count, so that a rerun agrees."""
+    hotels = set(subs.index.get_level_values("hotel_id"))
+    stored = _stored_anchors(snapshot, hotels, as_of).reindex(subs.index)
+    # Switching off chooses no bid: the anchor must still be there when it is switched on again.
+    is_on = subs.current_bid > 0
+    doubted = is_on & stored.notna() & (subs.current_bid != stored)
+    # Last night's rows settle nearly every bid, and spare reading the fortnight's.
+    last_night = _last_night(snapshot, as_of)
+    for nights in (last_night, last_night), (as_of - timedelta(RECENT_DAYS), as_of - timedelta(1)):
+        asked = subs[doubted]
+        past = _suggestions(snapshot, set(asked.index.get_level_values("hotel_id")), *nights)
+        past = past.join(asked[["bid_step"]].assign(current_bid_now=asked.current_bid), how="inner")
+        # A bid that is as the latest run found it is no new choice, however old the advice.
+        is_latest = past.date == past.groupby(SUBCAMPAIGN).date.transform("max")
+        not_chosen = past[["suggested_bid"]].assign(unchanged=past.current_bid.where(is_latest))
+        known = _is_among(past.current_bid_now, past.bid_step, not_chosen)
+        doubted &= ~subs.index.isin(past.index[known])
+    is_new = doubted | (is_on & stored.isna())
+    return subs.assign(anchor_bid=subs.current_bid.where(is_new, stored), anchor_is_new=is_new)
+
+
+def _is_among(
+    bid: "pd.Series[float]", step: "pd.Series[float]", others: pd.DataFrame
+) -> "pd.Series[bool]":
+    gaps = np.abs(others.to_numpy() - bid.to_numpy()[:, None])
+    rounding = (step / 2 + PLATFORM_ROUNDING * bid).where(bid > 0, 0).to_numpy()
+    return pd.Series((gaps <= rounding[:, None]).any(axis=1), index=bid.index)
+
+
+def _suggestions(
+    snapshot: Snapshot, hotels: Collection[str], first: date, last: date
+) -> pd.DataFrame:
+    c = bid_suggestions.c
+    bids = (c.current_bid, c.suggested_bid, c.bid_in_force)
+    query = sa.select(*c[tuple(SUBCAMPAIGN)], c.as_of.label("date"), *bids)
+    found = snapshot.frame(
+        query.where(of_nights(bid_suggestions, hotels, first, last)), dates=["date"]
+    )
+    return found.set_index(SUBCAMPAIGN)
+
+
+def _last_night(snapshot: Snapshot, as_of: date) -> date:
+    """The newest that was published before; without one, yesterday."""
+    earlier = sa.select(sa.func.max(campaign_plans.c.as_of)).where(campaign_plans.c.as_of < as_of)
+    return snapshot.connection.scalar(earlier) or as_of - timedelta(1)
+
+
+def _stored_anchors(snapshot: Snapshot, hotels: Collection[str], as_of: date) -> "pd.Series[float]":
+    c = bid_anchors.c
+    query = sa.select(*c[tuple(SUBCAMPAIGN)], c.as_of.label("date"), c.bid)
+    earlier = query.where(c.hotel_id.in_(sorted(hotels)), c.as_of < as_of)
+    return newest_rows(snapshot.frame(earlier, dates=["date"]), SUBCAMPAIGN, "bid").bid

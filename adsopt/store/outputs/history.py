@@ -1,0 +1,82 @@
+"""What earlier runs left behind: read it for status, and remove it for prune."""
+
+from dataclasses import dataclass, fields
+from datetime import date, datetime
+from typing import Any
+
+import pandas as pd
+import sqlalchemy as sa
+
+from adsopt.store.db.snapshot import Snapshot
+from adsopt.store.inputs.cleaning import up_to
+from adsopt.store.tables import OWN_TABLES
+from adsopt.store.tables.runs import runs
+
+NIGHT_COMMANDS = ("nightly", "suggest-bids")
+FINISHED = ("done", "partial")
+
+# Tables of one group lose a date together. Anchors and trends are in none: later nights need them.
+PRUNABLE = (
+    ("campaign_plans", "bid_suggestions", "market_priors"),
+    ("opportunity_suggestions",),
+    ("coldstart_priors",),
+    ("trend_runs",),
+)
+
+
+@dataclass(frozen=True)
+class PastRun:
+    id: int
+    command: str
+    as_of: date | None
+    start: datetime
+    end: datetime | None
+    outcome: str
+    message: str | None
+
+
+def last_runs(snapshot: Snapshot, count: int) -> list[PastRun]:
+    """The newest first."""
+    return _past_runs(snapshot, sa.select(runs).order_by(runs.c.id.desc()).limit(count))
+
+
+def last_nights(snapshot: Snapshot) -> list[PastRun]:
+    """Runs that planned every hotel, by date and newest first, so a backfill hides no failure."""
+    whole = sa.select(runs).where(runs.c.command.in_(NIGHT_COMMANDS), runs.c.hotels.is_(None))
+    return _past_runs(snapshot, whole.order_by(runs.c.as_of.desc(), runs.c.id.desc()))
+
+
+def newest_observations(snapshot: Snapshot, today: date) -> "pd.Series[pd.Timestamp]":
+    """By hotel_id, the last day observed."""
+    rows = snapshot.rows("observations")
+    query = sa.select(rows.c.hotel_id, sa.func.max(rows.c.date).label("date"))
+    query = query.where(up_to(rows.c.date, today)).group_by(rows.c.hotel_id)
+    return snapshot.frame(query, dates=["date"]).dropna().groupby("hotel_id").date.max()
+
+
+def rows_by_date(snapshot: Snapshot, table: str, before: date) -> dict[date, int]:
+    as_of = OWN_TABLES.tables[table].c.as_of
+    query = sa.select(as_of, sa.func.count()).where(as_of < before).group_by(as_of)
+    return dict(snapshot.connection.execute(query).all())
+
+
+def remove_date(snapshot: Snapshot, table: str, day: date) -> None:
+    target = OWN_TABLES.tables[table]
+    snapshot.connection.execute(target.delete().where(target.c.as_of == day))
+
+
+def runs_before(snapshot: Snapshot, day: date) -> int:
+    return snapshot.connection.scalar(sa.select(sa.func.count()).where(_began_before(day))) or 0
+
+
+def remove_runs_before(snapshot: Snapshot, day: date) -> None:
+    snapshot.connection.execute(runs.delete().where(_began_before(day)))
+
+
+def _began_before(day: date) -> sa.ColumnElement[bool]:
+    return (runs.c.start < day) & (runs.c.as_of.is_(None) | (runs.c.as_of < day))
+
+
+def _past_runs(snapshot: Snapshot, query: sa.Select[*tuple[Any, ...]]) -> list[PastRun]:
+    narrowed = query.with_only_columns(*(runs.c[field.name] for field in fields(PastRun)))
+    return [PastRun(*row) for row in snapshot.connection.execute(narrowed)]

@@ -1,0 +1,106 @@
+"""Read back what nights have published, and what became of their advice."""
+
+from collections.abc import Collection
+from datetime import date, timedelta
+
+import pandas as pd
+import sqlalchemy as sa
+
+from adsopt.domain.names import CAMPAIGN, COUNTRY, SUBCAMPAIGN
+from adsopt.domain.portfolio import Campaigns
+from adsopt.store.db.snapshot import Snapshot
+from adsopt.store.inputs.cleaning import LARGEST, Expression, during, is_clean, observed_bid
+from adsopt.store.inputs.dated import of_nights, open_countries
+from adsopt.store.inputs.observations import sums, unvalued_conversions
+from adsopt.store.outputs.anchors import PLATFORM_ROUNDING
+from adsopt.store.tables import OWN_TABLES
+from adsopt.store.tables.bids import bid_suggestions
+
+CAMPAIGN_NIGHT = [*CAMPAIGN, "as_of"]
+
+
+def read_results(
+    snapshot: Snapshot, table: str, hotels: Collection[str], first: date, last: date
+) -> pd.DataFrame:
+    """These hotels' rows of one of adsopt's dated tables."""
+    rows = OWN_TABLES.tables[table]
+    query = sa.select(rows).where(of_nights(rows, hotels, first, last))
+    texts = [c.name for c in rows.c if isinstance(c.type, sa.String) and not c.primary_key]
+    return snapshot.frame(query, texts=texts, dates=["as_of"])
+
+
+def read_openings(snapshot: Snapshot, hotels: Collection[str], as_of: date) -> pd.DataFrame:
+    """Each hotel's newest opportunity_suggestions of the past week that are still closed."""
+    rows = read_results(snapshot, "opportunity_suggestions", hotels, as_of - timedelta(6), as_of)
+    newest = rows[rows.as_of == rows.groupby("hotel_id").as_of.transform("max")]
+    countries = open_countries(snapshot, set(newest.hotel_id), as_of)
+    return newest[~(newest.join(countries.is_open, on=COUNTRY).is_open > 0)]
+
+
+def read_uptake(snapshot: Snapshot, campaigns: Campaigns, first: date, last: date) -> pd.DataFrame:
+    """By campaign and night: how many changes were advised and applied, and what they carried.
+
+    Only bids whose value that day is known count. `advised_cost` is their expected cost, and
+    `applied_cost` that of the ones that were as advised, changed or not.
+    """
+    advice = _advice_with_bid_seen(snapshot, campaigns, first, last)
+    c = advice.c
+    move = sa.func.abs(sa.func.coalesce(c.current_bid, 0) - c.suggested_bid)
+    miss = sa.func.abs(observed_bid(snapshot, advice) - c.suggested_bid)
+    group = [
+        *c[tuple(CAMPAIGN)],
+        c.date.label("as_of"),
+        (move > 0).label("is_change"),
+        (miss <= _allowed_miss(advice, campaigns, move)).label("is_applied"),
+    ]
+    totals = sa.func.count().label("bids"), sa.func.sum(c.expected_cost).label("cost")
+    found = snapshot.frame(sa.select(*group, *totals).group_by(*group), dates=["as_of"])
+    found = found.dropna(subset="is_applied")
+    changes, cost = found.bids * found.is_change, found.cost.fillna(0)
+    tallies = found[CAMPAIGN_NIGHT].assign(
+        advised_changes=changes,
+        applied_changes=changes * found.is_applied,
+        advised_cost=cost,
+        applied_cost=cost * found.is_applied,
+    )
+    return tallies.groupby(CAMPAIGN_NIGHT).sum().reset_index()
+
+
+def read_outcomes(
+    snapshot: Snapshot, hotels: Collection[str], first: date, last: date
+) -> pd.DataFrame:
+    """By campaign and day: cost, conversion_value, and the conversions that lack a value."""
+    rows = snapshot.rows("observations", hotels)
+    key = [rows.c.hotel_id, rows.c.date.label("as_of"), rows.c.metasearch]
+    query = (
+        sa.select(*key, *sums(rows, ["cost", "conversion_value"]), unvalued_conversions(rows))
+        .where(during(rows.c.date, first, last), is_clean(rows, rows.c.bid_device))
+        .group_by(*key)
+    )
+    return snapshot.frame(query, dates=["as_of"]).groupby(CAMPAIGN_NIGHT).sum().reset_index()
+
+
+def _advice_with_bid_seen(
+    snapshot: Snapshot, campaigns: Campaigns, first: date, last: date
+) -> sa.Subquery:
+    """Suggestions in the shape of observations, with the bid_device that their day reported."""
+    advice, seen = bid_suggestions.c, snapshot.rows("observations").c
+    same_day = seen.date == advice.as_of, *(seen[name] == advice[name] for name in SUBCAMPAIGN)
+    bid = sa.select(sa.func.max(seen.bid_device)).where(*same_day, seen.bid_device < LARGEST)
+    query = sa.select(
+        *advice[(*SUBCAMPAIGN, "current_bid", "suggested_bid", "expected_cost")],
+        advice.as_of.label("date"),
+        bid.scalar_subquery().label("bid_device"),
+    )
+    advised = of_nights(bid_suggestions, set(campaigns.hotel_id), first, last)
+    return query.where(advised, advice.suggested_bid.is_not(None)).subquery()
+
+
+def _allowed_miss(advice: sa.Subquery, campaigns: Campaigns, move: Expression) -> Expression:
+    """The platform's rounding, but a bid left as it was is not a small change applied."""
+    key = sa.tuple_(*advice.c[tuple(CAMPAIGN)])
+    steps = campaigns.frame().groupby("bid_step")[CAMPAIGN]
+    cases = [(key.in_(rows.to_numpy().tolist()), step) for step, rows in steps]
+    bid_step = sa.case((sa.false(), 0), *cases[:-1], else_=cases[-1][1])
+    rounding = bid_step / 2 + PLATFORM_ROUNDING * advice.c.suggested_bid
+    return sa.case(((move > 0) & (move / 2 < rounding), move / 2), else_=rounding)

@@ -1,0 +1,105 @@
+"""Let one run write at a time, and record when it began and how it ended."""
+
+import os
+import platform
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from adsopt import __version__
+from adsopt.errors import AdsoptError
+from adsopt.store.db.database import Database
+from adsopt.store.db.lock import try_lock
+from adsopt.store.db.snapshot import Snapshot
+from adsopt.store.tables.runs import runs
+
+LONGEST_MESSAGE = 10_000  # characters, which a TEXT column holds in any script
+DIED = "It stopped without recording its end: it was killed, or lost the database."
+IS_RUNNING = runs.c.outcome == "running"
+
+
+@dataclass(frozen=True)
+class Run:
+    id: int
+
+    def finish(self, snapshot: Snapshot, counts: dict[str, Any], faults: list[str]) -> None:
+        """Call it in the transaction that writes the results, so that the two always agree."""
+        # A server that restarts forgets the lock. Whoever takes it next marks this run interrupted.
+        ending = _ending("partial" if faults else "done", "\n".join(faults)).values(counts=counts)
+        still_ours = ending.where(runs.c.id == self.id, runs.c.outcome != "interrupted")
+        if not snapshot.connection.execute(still_ours).rowcount:
+            raise AdsoptError(
+                "This run lost its lock in an outage and another has begun since, so it wrote "
+                "nothing. See adsopt status."
+            )
+
+
+@contextmanager
+def recorded(
+    database: Database, command: str, as_of: date | None, hotels: Sequence[str] = ()
+) -> Iterator[Run]:
+    """Hold the lock, and keep a runs row. If another run holds it, nothing is written."""
+    with ExitStack() as held:
+        with database.reading():
+            pass  # a missing or newer database is refused before anything is made beside it
+        if not database.retried(lambda: held.enter_context(try_lock(database))):
+            raise AdsoptError(
+                f"The {database.name} is in use by {_holder(database)}. "
+                "Wait for it to finish; --dry-run works meanwhile."
+            )
+        run = database.retried(lambda: _begin(database, command, as_of, hotels))
+        try:
+            yield run
+        except BaseException as error:
+            _record_failure(database, run, error)
+            raise
+
+
+def now() -> datetime:
+    """As runs stores times: in UTC, to the second."""
+    return datetime.now(UTC).replace(tzinfo=None, microsecond=0)
+
+
+def _begin(database: Database, command: str, as_of: date | None, hotels: Sequence[str]) -> Run:
+    beginning = runs.insert().values(
+        command=command,
+        as_of=as_of,
+        start=now(),
+        outcome="running",
+        version=__version__,
+        settings=database.settings.without_secrets(),
+        hotels=list(hotels) or None,
+        host=platform.node(),
+        pid=os.getpid(),
+    )
+    dead = runs.update().where(IS_RUNNING).values(outcome="interrupted", message=DIED)
+    with database.writing() as snapshot:
+        snapshot.connection.execute(dead)
+        return Run(snapshot.connection.execute(beginning).lastrowid)
+
+
+def _record_failure(database: Database, run: Run, error: BaseException) -> None:
+    """If the database is what failed, the next run records it."""
+    if isinstance(error, Exception):
+        ending = _ending("failed", str(error) or type(error).__name__)
+    else:
+        ending = _ending("interrupted", "It was stopped by Ctrl-C or a signal.")
+    with suppress(AdsoptError), database.attempt(writes=True) as snapshot:
+        snapshot.connection.execute(ending.where(runs.c.id == run.id, IS_RUNNING))
+
+
+def _ending(outcome: str, message: str) -> sa.Update:
+    storable = message[:LONGEST_MESSAGE].encode(errors="replace").decode()  # a file name may not be
+    return runs.update().values(end=now(), outcome=outcome, message=storable or None)
+
+
+def _holder(database: Database) -> str:
+    with suppress(AdsoptError), database.attempt(writes=False) as snapshot:
+        newest = runs.select().where(IS_RUNNING).order_by(runs.c.id.desc())
+        if run := snapshot.connection.execute(newest).first():
+            return f"adsopt {run.command} (process {run.pid} on {run.host}, since {run.start} UTC)"
+    return "another adsopt command"

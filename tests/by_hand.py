@@ -1,0 +1,51 @@
+"""One campaign written row by row, and the portfolio that a night reads from it."""
+
+import numpy as np
+
+from adsopt.pipeline.reading import FirstLook
+from adsopt.settings import DataSettings, Settings
+from adsopt.store.db.database import Database
+from tests.agency import AS_OF, day
+
+CAMPAIGN = {"hotel_id": "0001", "metasearch": "google"}
+ITALY = CAMPAIGN | {"user_country": "IT"}
+DESKTOP = ITALY | {"device": "desktop"}
+
+
+def campaign(agency, observations=(), bids=(), **constraints):
+    """Hotel 0001 on google, open in Italy."""
+    limits = {"min_roi": 6, "daily_budget": 1000, "min_bid": 0.05, "max_bid": 5} | constraints
+    tables = {
+        "hotels": [{"hotel_id": "0001", "country": "IT"}],
+        "constraints": [CAMPAIGN | limits],
+        "metasearches_countries": [opened(400)],
+        "observations": observations,
+        "bids": bids,
+    }
+    return agency.load({name: rows for name, rows in tables.items() if rows})
+
+
+def opened(days_before, is_open=1, **columns):
+    return ITALY | {"date": day(days_before), "is_open": is_open} | columns
+
+
+def seen(days_before, **columns):
+    figures = {"impressions": 100, "clicks": 10, "cost": 5, "conversions": 0}
+    return DESKTOP | {"date": day(days_before)} | figures | columns
+
+
+def bid(days_before, amount, **columns):
+    return DESKTOP | {"date": day(days_before), "bid": amount} | columns
+
+
+def read(agency, as_of=AS_OF, **data):
+    settings = Settings(data=DataSettings(**data))
+    calendar = settings.data.calendar(as_of)
+    with Database(settings, agency.url).reading() as snapshot:
+        look = FirstLook.at(snapshot, ["0001"], calendar)
+        return look.portfolio(look.loads())
+
+
+def same(found, expected):
+    """Equal but for the arithmetic's noise, with NaN in the same places."""
+    np.testing.assert_allclose(np.asarray(found, float), expected, rtol=1e-9, atol=1e-12)

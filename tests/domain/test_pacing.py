@@ -1,0 +1,69 @@
+"""The night is Monday 15 June: 16 days of the month are left, and the 14th is not yet reported."""
+
+from datetime import date
+
+import numpy as np
+import pytest
+
+from adsopt.domain.pacing import is_running, pace
+from tests.agency import AS_OF, day
+from tests.by_hand import campaign, read, seen
+
+
+def spending(agency, but_for=(), **constraints):
+    """100 a day, in twenty rows, from 7 May to 13 June: 1,300 in June and 3,800 in all."""
+    rows = [seen(ago) for ago in range(2, 40) if ago not in but_for] * 20
+    return campaign(agency, rows, **constraints)
+
+
+@pytest.mark.parametrize(
+    ("constraints", "tonight", "source"),
+    [
+        ({}, 1000, "daily"),
+        ({"monthly_budget": 3000}, (3000 - 1400) / 16, "monthly"),
+        ({"monthly_budget": 3000, "daily_budget": 80}, 80, "daily"),
+        ({"monthly_budget": 3000, "end_date": "2026-06-18"}, (3000 - 1400) / 4, "monthly"),
+        ({"monthly_budget": 3000, "start_date": "2026-06-10"}, (3000 - 500) / 16, "monthly"),
+        ({"monthly_budget": 3200, "start_date": "2026-06-15"}, 3200 / 16, "monthly"),
+        ({"total_budget": 5000, "end_date": "2026-07-04"}, (5000 - 3900) / 20, "total"),
+        ({"total_budget": 4000, "end_date": "2026-06-15"}, 4000 - 3900, "total"),
+        ({"total_budget": 2200, "start_date": "2026-05-31"}, (2200 - 1500) / 7, "total"),
+        ({"monthly_budget": 1400, "total_budget": 9000}, 0, "monthly"),
+        ({"monthly_budget": 9000, "total_budget": 3850}, 0, "total"),
+    ],
+)
+def test_what_is_left_is_spread_over_its_days(sqlite_agency, constraints, tonight, source):
+    budget = pace(read(spending(sqlite_agency, **constraints))).take(0)
+    assert budget.tonight == pytest.approx(tonight)
+    assert (budget.source, budget.is_exhausted) == (source, tonight == 0)
+
+
+def test_billed_rows_count_even_if_cleaning_drops_them(agency):
+    spending(agency, monthly_budget=3000)
+    odd = [seen(12, clicks=0, cost=100), seen(13, clicks=999, cost=60), seen(15, clicks=0)]
+    agency.insert("observations", [*odd, seen(1, cost=999)])
+    assert pace(read(agency)).tonight == pytest.approx((3000 - 1400 - 160) / 16)
+
+
+def test_a_longer_delay_and_a_missed_load_are_filled_in(sqlite_agency):
+    spending(sqlite_agency, but_for=[8], monthly_budget=3000)
+    assert pace(read(sqlite_agency, delay_days=5)).tonight == pytest.approx((3000 - 1400) / 16)
+
+
+@pytest.mark.parametrize(("as_of", "left"), [(date(2026, 6, 1), 3000), (date(2026, 6, 2), 2900)])
+def test_a_month_starts_afresh(sqlite_agency, as_of, left):
+    found = read(spending(sqlite_agency, monthly_budget=3000), as_of)
+    assert pace(found).tonight == pytest.approx(left / (31 - as_of.day))
+
+
+def test_busy_weekdays_get_more_and_are_taken_to_have_spent_more(sqlite_agency):
+    week = np.array([1.5, 1, 1, 1, 1, 1, 0.5])
+    found = read(spending(sqlite_agency, monthly_budget=3000))
+    rest_of_june = sum(week[date(2026, 6, each).weekday()] for each in range(15, 31))
+    assert pace(found, week).tonight == pytest.approx((3000 - 1300 - 50) * 1.5 / rest_of_june)
+
+
+def test_a_campaign_runs_on_its_first_and_its_last_day(sqlite_agency):
+    spending(sqlite_agency, start_date=day(1), end_date=AS_OF.isoformat())
+    running = [is_running(read(sqlite_agency, date(2026, 6, each))) for each in (13, 14, 15, 16)]
+    assert running == [False, True, True, False]

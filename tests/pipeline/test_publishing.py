@@ -1,0 +1,149 @@
+"""What a run writes and prints, and when it must write nothing."""
+
+import io
+import json
+import subprocess
+from datetime import date
+
+import pandas as pd
+import pytest
+
+from adsopt import __version__
+from adsopt.bidding.pooled import planner
+from adsopt.pipeline.request import Request
+from tests.agency import AS_OF, INSTALLED, KEY, day, portfolio
+
+OUTPUTS = ["bid_suggestions", "campaign_plans", "bid_anchors", "market_priors", "runs"]
+
+
+def outputs(agency):
+    return {table: agency.read(table).to_csv() for table in OUTPUTS}
+
+
+def printed(agency, *words):
+    return agency.run("suggest-bids", "--as-of", AS_OF, *words).stdout
+
+
+@pytest.mark.parametrize(
+    ("options", "strategy", "latest", "is_written"),
+    [
+        ({}, "pooled", None, True),
+        ({}, "pooled", AS_OF, True),
+        ({}, "pooled", date(2026, 6, 16), False),
+        ({}, "gcb", None, False),
+        ({"publish": True}, "gcb", date(2026, 6, 16), True),
+        ({"dry_run": True}, "pooled", None, False),
+        ({"dry_run": True, "publish": True}, "pooled", None, False),
+    ],
+)
+def test_which_requests_are_written(options, strategy, latest, is_written):
+    why = Request(AS_OF, **options).why_unpublished(strategy, "pooled", latest)
+    assert (why == "") == is_written
+
+
+@pytest.mark.parametrize(
+    ("words", "settings"),
+    [
+        (["--dry-run"], ""),
+        (["--as-of", day(1)], ""),
+        (["--strategy", "pooled"], "[bidding]\nstrategy = 'gcb'"),
+    ],
+)
+def test_an_experiment_only_prints(published, words, settings):
+    before = outputs(published)
+    published.configure(settings)
+    assert "Nothing was written" in printed(published, *words)
+    assert outputs(published) == before
+
+
+def test_publish_writes_an_earlier_date_beside_the_later(published):
+    later = published.dated("bid_suggestions")
+    assert len(published.suggest("--publish", as_of=day(1))) == 36
+    pd.testing.assert_frame_equal(published.dated("bid_suggestions"), later)
+
+
+def test_a_run_replaces_the_rows_of_the_hotels_that_it_covers(agency):
+    agency.load(portfolio(3, ["IT", "DE"], days=20)).suggest()
+    agency.sql(
+        "UPDATE bid_suggestions SET reason = 'old'",
+        "UPDATE campaign_plans SET reason = 'old'",
+        "UPDATE metasearches_countries SET is_open = 0 WHERE user_country = 'DE'",
+        "UPDATE constraints SET active = 0 WHERE hotel_id = '0003'",
+    )
+    rows = agency.suggest("--hotel", "0001")
+    kept = (rows.reason == "old").groupby("hotel_id").agg(list).to_dict()
+    assert kept == {"0001": [False] * 3, "0002": [True] * 6, "0003": [True] * 6}
+    assert (agency.plans().reason == "old").tolist() == [False, True, True]
+    assert agency.suggest().groupby("hotel_id").size().to_dict() == {"0001": 3, "0002": 3}
+
+
+def test_the_runs_row(published):
+    (run,) = published.read("runs").itertuples()
+    assert (run.command, run.as_of, run.version) == ("suggest-bids", day(0), __version__)
+    assert run.start <= run.end
+    rows, counts = published.dated("bid_suggestions"), json.loads(run.counts)
+    assert counts["bids"]["raised"] == (rows.suggested_bid > rows.current_bid).sum()
+    assert counts["bids"]["lowered"] == (rows.suggested_bid < rows.current_bid).sum()
+    assert (sum(counts["bids"].values()), sum(counts["campaigns"].values())) == (36, 4)
+    assert json.loads(run.settings)["data"]["window_days"] == 60
+    assert "sqlite" not in run.settings
+
+
+@pytest.mark.parametrize("output_format", ["csv", "json"])
+def test_csv_and_json_give_the_stored_rows(published, output_format):
+    text = printed(published, "--dry-run", "--format", output_format)
+    if output_format == "json":
+        rows = pd.DataFrame(json.loads(text))
+    else:
+        rows = pd.read_csv(
+            io.StringIO(text), dtype={"hotel_id": str}, keep_default_na=False, na_values=""
+        )
+    stored = published.read("bid_suggestions ORDER BY " + ", ".join(KEY))
+    pd.testing.assert_frame_equal(
+        *(each.astype({"suggested_budget": float}) for each in (rows, stored))
+    )
+
+
+def test_the_summary_totals_each_currency_apart(published):
+    published.sql("UPDATE hotels SET currency = 'USD' WHERE hotel_id > '0001'")
+    lines = [line.split() for line in printed(published).splitlines()]
+    totals = {words[0]: words[1:] for words in lines if words[:1] in (["EUR"], ["USD"])}
+    plans = published.plans()[
+        ["current_cost", "expected_cost", "current_revenue", "expected_revenue"]
+    ]
+    assert totals == {
+        "EUR": [f"{figure:,.2f}" for figure in plans[:1].sum()],
+        "USD": [f"{figure:,.2f}" for figure in plans[1:].sum()],
+    }
+
+
+def test_the_summary_names_a_campaign_that_will_overspend(published):
+    published.sql("UPDATE constraints SET daily_budget = 20 WHERE hotel_id = '0004'")
+    _, urgent = printed(published).split("Needs attention (1 of 1)")
+    assert "0004 google" in urgent
+
+
+def test_a_failed_campaign_costs_only_itself(published, monkeypatch):
+    def decide(beliefs, *others):
+        if "0002" in beliefs.portfolio.campaigns.hotel_id:
+            raise FloatingPointError("no fit")
+        return really_decide(beliefs, *others)
+
+    before, really_decide = published.suggest(), planner.decide
+    monkeypatch.setattr(planner, "decide", decide)
+    result = published.run("suggest-bids", "--as-of", AS_OF, expect=3)
+    assert "Hotel 0002 on google: Planning failed: no fit" in result.stderr
+    rows = published.dated("bid_suggestions").set_index(KEY).sort_index()
+    pd.testing.assert_frame_equal(rows.drop("0002"), before.drop("0002"))
+    assert rows.loc["0002"].suggested_bid.isna().tolist() == [True] * 9
+    assert (published.plans().status == "skipped").tolist() == [False, True, False, False]
+
+
+def test_the_installed_command(published):
+    published.sql("DELETE FROM bid_suggestions")
+    command = [INSTALLED, "suggest-bids", "--as-of", day(0), "--database", published.url]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "36 bids" in result.stdout
+    assert "Planning hotels" in result.stderr
+    assert "Planning hotels" not in result.stdout
+    assert published.dated("bid_suggestions").suggested_bid.count() == 36
