@@ -1,1 +1,1 @@
-"""From beliefs and limits to bids. Values in, values out."""
+"""From a fitted model and the limits to checked bids. Nothing here reads or writes data."""

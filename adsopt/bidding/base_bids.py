@@ -8,15 +8,16 @@ from adsopt.domain.names import DEVICES
 from adsopt.domain.portfolio import SubCampaigns
 
 LOWEST_MULTIPLIER, HIGHEST_MULTIPLIER = 0.1, 10.0
-EPSILON = 1e-7  # the arithmetic's noise, which must not cost a whole step when rounding
+EPSILON = 1e-7  # allows for floating-point error, which must not cost a step when rounding
 
-# In bid_steps, best first. At 100 or one of its divisors, whole percents reach every bid_step.
+# Round bases in bid_steps, best first. Whole percents of 100, or of a divisor, reach every step.
 _ROUND_BASES = np.r_[
     100, 50, 20, 10, 5, 2, 1, np.outer(10.0 ** np.arange(2, 9), [2, 5, 10]).ravel()
 ]
 # Every whole percent in the range, nearest to 100% first.
 _MULTIPLIERS = np.array(sorted(range(10, 1001), key=lambda m: abs(np.log(m / 100)))) / 100
-_FITS, _ROOMY = 8, 4  # each outweighs all that follows, down to a point for each whole percent
+# A base scores a point for each bid that is a whole percent of it. These outweigh all such points.
+_REACHES_BIDS, _REACHES_RANGE = 8, 4
 
 
 def base_bids(
@@ -24,8 +25,8 @@ def base_bids(
 ) -> Floats:
     """Each sub-campaign's base bid; NaN where its country's bids are too far apart for one.
 
-    In order of importance, a base brings `bids` within the multipliers' range, then all from
-    `low` to `high`, and then gives the most `bids` in whole percents.
+    In order of importance: the allowed multipliers of a base should reach `bids`, they should
+    reach everything from `low` to `high`, and many `bids` should be whole percents of it.
     """
     country = group_codes(subs.campaign, subs.user_country)
     device = pd.Index(DEVICES).get_indexer(pd.Index(subs.device))
@@ -36,13 +37,13 @@ def base_bids(
     step = np.empty((table.shape[1], 1))
     step[country, 0] = bid_step
 
-    base, merit = _best(step * _ROUND_BASES, table)
+    base, score = _best(step * _ROUND_BASES, table)
     # Where no round base is perfect, also try those that give the largest bid in whole percents.
-    odd = np.flatnonzero(merit < _FITS + _ROOMY + len(DEVICES))
-    largest = np.nanmax(table[0, odd], axis=1, keepdims=True)
-    others = np.maximum(1, np.round(largest / _MULTIPLIERS / step[odd])) * step[odd]
-    base[odd], merit[odd] = _best(np.c_[base[odd], others], table[:, odd])
-    return np.where(merit >= _FITS, base.round(9), np.nan)[country]
+    retry = np.flatnonzero(score < _REACHES_BIDS + _REACHES_RANGE + len(DEVICES))
+    largest = np.nanmax(table[0, retry], axis=1, keepdims=True)
+    others = np.maximum(1, np.round(largest / _MULTIPLIERS / step[retry])) * step[retry]
+    base[retry], score[retry] = _best(np.c_[base[retry], others], table[:, retry])
+    return np.where(score >= _REACHES_BIDS, base.round(9), np.nan)[country]
 
 
 def bid_spacing(base: Floats, bid_step: Floats) -> Floats:
@@ -52,12 +53,13 @@ def bid_spacing(base: Floats, bid_step: Floats) -> Floats:
 
 
 def _best(candidates: Floats, table: Floats) -> tuple[Floats, Ints]:
-    """The first of each country's candidates that has the most merit, and that merit."""
+    """The first of each country's candidates that has the highest score, and that score."""
     bids, low, high = table
-    merit = _FITS * _reaches(candidates, bids, bids) + _ROOMY * _reaches(candidates, low, high)
+    score = _REACHES_BIDS * _reaches(candidates, bids, bids)
+    score += _REACHES_RANGE * _reaches(candidates, low, high)
     for bid in bids.T[..., None]:
-        merit += _is_whole(100 * bid / candidates) | np.isnan(bid)
-    return candidates[np.arange(len(candidates)), merit.argmax(axis=1)], merit.max(axis=1)
+        score += _is_whole(100 * bid / candidates) | np.isnan(bid)
+    return candidates[np.arange(len(candidates)), score.argmax(axis=1)], score.max(axis=1)
 
 
 def _reaches(candidates: Floats, low: Floats, high: Floats) -> Flags:

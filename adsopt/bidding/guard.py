@@ -1,4 +1,4 @@
-"""The last check of every bid before it is written. It knows the contract, and no model."""
+"""The last check of every bid before it is written. It is independent of every strategy."""
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ TOLERANCE = 1e-8
 
 
 class UnsafeBidError(Exception):
-    """A strategy broke a rule: a fault in adsopt, not in the data."""
+    """A strategy broke a rule: a bug in adsopt, not a fault in the data."""
 
 
 def check_bids(portfolio: Portfolio, rows: pd.DataFrame, settings: BiddingSettings) -> None:
@@ -25,15 +25,15 @@ def check_bids(portfolio: Portfolio, rows: pd.DataFrame, settings: BiddingSettin
     )
     is_off = current == 0
     nearest = np.clip(current, subs.min_bid, subs.max_bid)
-    steps = ~is_off & (nearest == current)
+    may_step = ~is_off & (nearest == current)
     rules: dict[str, Flags] = {
         "is finite": np.isfinite(bid),
         "is its base times its multiplier": np.isclose(bid, base * multiplier, rtol=TOLERANCE),
         "has a multiplier that platforms take": (bid == 0) | _between(multiplier, 0.1, 10),
         "stays switched off": ~is_off | (bid == 0),
         "keeps its limits": is_off | _between(bid, subs.min_bid, subs.max_bid),
-        "goes to the nearest limit": is_off | steps | np.isnan(current) | (bid == nearest),
-        "keeps the allowed step": ~steps | (_between(bid, low, high) & (bid > 0)),
+        "goes to the nearest limit": is_off | may_step | np.isnan(current) | (bid == nearest),
+        "keeps the allowed step": ~may_step | (_between(bid, low, high) & (bid > 0)),
     }
     for rule, kept in rules.items():
         for row in np.flatnonzero(~np.isnan(bid) & ~kept):

@@ -12,15 +12,15 @@ from adsopt.bidding.bounds import FAULTS, FIRST_BID, BidBounds, find_bounds
 from adsopt.bidding.guard import check_bids
 from adsopt.domain.advice import Advice, Bids, Plans
 from adsopt.domain.columns import Floats, Texts, group_codes
-from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN, campaign_name
+from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN, Status, campaign_name
 from adsopt.domain.pacing import Budgets, pace
 from adsopt.domain.portfolio import CLEANING_RULES, Portfolio
 from adsopt.quality.flaws import FLAWS
 from adsopt.quality.holds import Holds, plainly_overspends
 from adsopt.settings import BiddingSettings
 
-FIGURES = 6  # significant digits of a forecast; beyond them is only the arithmetic's own noise
-USUAL_STEPS = BiddingSettings()  # for a caller that wants only the faults
+SIGNIFICANT_DIGITS = 6  # of a stored forecast; further ones are floating-point error
+USUAL_STEPS = BiddingSettings()  # the default settings, for a caller that wants only the faults
 BID_COLUMNS = [
     *SUBCAMPAIGN,
     *("current_bid", "suggested_bid", "base_bid", "device_multiplier", "suggested_budget"),
@@ -29,7 +29,7 @@ BID_COLUMNS = [
 
 
 def named_faults(faults: pd.DataFrame) -> list[str]:
-    """From rows of hotel_id, metasearch and message."""
+    """A line for each row of hotel_id, metasearch and message."""
     return [f"{campaign_name(hotel, site)}: {why}" for hotel, site, why in faults.to_numpy()]
 
 
@@ -63,24 +63,25 @@ def advised_results(
     advice: Advice,
     settings: BiddingSettings,
 ) -> BidResults:
-    """The room has the last word wherever it left the strategy no choice."""
+    """Check a strategy's advice. Where a bid is not free, the bounds overrule the strategy."""
     is_faulty = np.isin(bounds.reason, FAULTS)
     decided = np.where(is_faulty, np.nan, bounds.default_bid)
     bid = np.where(bounds.is_free, advice.bids.suggested_bid, decided)
     bid = np.where(portfolio.subs.is_open, bid, np.nan)
     reason = np.where(bounds.is_free, advice.bids.reason, bounds.reason)
-    bids = advice.bids.frame().assign(suggested_bid=bid, reason=reason, **_split(portfolio, bid))
+    bids = advice.bids.frame().assign(suggested_bid=bid, reason=reason)
+    bids["base_bid"], bids["device_multiplier"] = _base_and_multiplier(portfolio, bid)
     check_bids(portfolio, bids, settings)
 
     plans = advice.plans.frame().assign(budget=budgets.tonight)
     pause = "Pause this campaign: its " + budgets.source + " budget is used up. " + plans.reason
     plans["reason"] = plans.reason.mask(budgets.is_exhausted, pause)
-    plans["status"] = plans.status.mask(budgets.is_exhausted, "pause")
+    plans["status"] = plans.status.mask(budgets.is_exhausted, Status.PAUSE)
     faulty = portfolio.keys().assign(reason=reason)[is_faulty]
-    return _results(portfolio, bids, plans, _faults(faulty))
+    return _results(portfolio, bids, plans, _fault_messages(faulty))
 
 
-def _faults(faulty: pd.DataFrame) -> pd.DataFrame:
+def _fault_messages(faulty: pd.DataFrame) -> pd.DataFrame:
     """One message for each campaign and reason, which lists its sub-campaigns."""
     named = faulty.assign(place=faulty.user_country + " " + faulty.device)
     faults = named.groupby([*CAMPAIGN, "reason"]).place.agg(", ".join).reset_index()
@@ -90,17 +91,19 @@ def _faults(faulty: pd.DataFrame) -> pd.DataFrame:
 def held_results(
     portfolio: Portfolio, holds: Holds, settings: BiddingSettings = USUAL_STEPS
 ) -> BidResults:
-    """Repeat the current bids, with no forecast. Switches, locks, limits and budgets still rule."""
+    """Repeat the current bids, with no forecast. Locks, bid limits and budgets still apply."""
     bounds, subs = find_bounds(portfolio, settings), portfolio.subs
     reason = holds.reason[subs.campaign]
-    waits = bounds.reason == FIRST_BID
+    is_unstarted = bounds.reason == FIRST_BID
     bounds = replace(
         bounds,
-        default_bid=np.where(waits, np.nan, bounds.default_bid),
-        reason=np.where(waits, "No first bid yet. " + reason, bounds.reason),
+        default_bid=np.where(is_unstarted, np.nan, bounds.default_bid),
+        reason=np.where(is_unstarted, "No first bid yet. " + reason, bounds.reason),
     )
     is_over = plainly_overspends(portfolio)
-    status = np.select([holds.is_fault, is_over], ["bad data", "over budget"], "hold")
+    status = np.select(
+        [holds.is_fault, is_over], [Status.BAD_DATA, Status.OVER_BUDGET], Status.HOLD
+    )
     bid = np.where(is_over[subs.campaign], bounds.low, bounds.default_bid)
     bids = _blank(Bids, len(subs)).assign(suggested_bid=bid, reason=reason)
     plans = _blank(Plans, len(holds)).assign(status=status, reason=holds.reason)
@@ -130,15 +133,15 @@ def _blank(columns: type[Bids | Plans], rows: int) -> pd.DataFrame:
     return pd.DataFrame(np.nan, range(rows), [field.name for field in fields(columns)])
 
 
-def _split(portfolio: Portfolio, suggested: Floats) -> dict[str, Floats]:
-    """A device without advice gets the multiplier that keeps its bid under the new base."""
+def _base_and_multiplier(portfolio: Portfolio, suggested: Floats) -> tuple[Floats, Floats]:
+    """Each bid as a base and a multiplier. A device without advice keeps its current bid."""
     subs = portfolio.subs
     bid = np.where(np.isnan(suggested), subs.current_bid, suggested)
     base = base_bids(subs, bid, bid, bid, portfolio.campaigns.bid_step[subs.campaign])
     country = group_codes(subs.campaign, subs.user_country)
     is_set = (np.bincount(country, ~np.isnan(suggested)) > 0)[country] & ~np.isnan(bid)
     base = np.where(is_set, base, np.nan)
-    return {"base_bid": base, "device_multiplier": (bid / base).round(10)}
+    return base, (bid / base).round(10)
 
 
 def _results(
@@ -152,6 +155,7 @@ def _results(
     facts = campaigns[[*CAMPAIGN, "currency", "min_roi"]]
     dropped = pd.DataFrame(portfolio.dropped_rows, columns=list(CLEANING_RULES))
     bad_days = {flaw.label: (portfolio.flaws == flaw).sum(axis=1) for flaw in FLAWS}
+    plans = plans.assign(status=plans.status.map(str))  # database drivers expect plain text
     return BidResults(
         bids=bids.loc[subs.is_open, BID_COLUMNS],
         plans=facts.join(_rounded(plans)).replace([np.inf, -np.inf], np.nan),
@@ -166,6 +170,6 @@ def _rounded(rows: pd.DataFrame) -> pd.DataFrame:
     forecasts = rows.filter(regex="^(expected_|roi_|current_(cost|revenue))|budget$")
     values = forecasts.to_numpy(float)
     size = np.where(np.isfinite(values) & (values > 1e-12), values, 1)
-    scale = 10 ** (FIGURES - np.ceil(np.log10(size)))
+    scale = 10 ** (SIGNIFICANT_DIGITS - np.ceil(np.log10(size)))
     rows[forecasts.columns] = np.round(values * scale) / scale
     return rows

@@ -7,17 +7,16 @@ from typing import Self
 import numpy as np
 
 from adsopt.bidding.base_bids import EPSILON
+from adsopt.bidding.tuning import TUNING
 from adsopt.domain.advice import INTERVAL_SDS
 from adsopt.domain.columns import Columns, Flags, Floats, Ints, group_sums
 from adsopt.domain.pacing import pace, recent_spend
 from adsopt.domain.portfolio import Portfolio
 from adsopt.models.funnel.model import FunnelModel
 
-USUAL = 9  # the column of the campaign's usual bid
-MULTIPLES = 2 ** ((np.arange(15) - USUAL) / 3)  # of that bid: from an eighth to over three times
-# One newcomer is a small part of a campaign, and at the campaign's 95% it would win no auction.
-FLOOR_SDS = NormalDist().inv_cdf(0.8)
-LEAST_BUDGET_SHARE = 0.1  # for newcomers, even where the others use it all: those then give way
+# The bids that are tried, as multiples of the campaign's usual bid: an eighth to over three times.
+USUAL_BID_COLUMN = 9
+MULTIPLES = 2 ** ((np.arange(15) - USUAL_BID_COLUMN) / 3)
 
 
 @dataclass(frozen=True)
@@ -30,18 +29,18 @@ class ColdStartForecast(Columns):
     clicks_high: Floats
     cost: Floats
     revenue: Floats
-    roi_sd: Floats  # of its log
+    roi_sd: Floats  # of log ROI
 
     @classmethod
     def pooled(cls, model: FunnelModel) -> Self:
         bids = bid_grid(model.portfolio, model.scales.usual_bid)
         curves = model.curves(bids)
-        doubt = np.exp(INTERVAL_SDS * np.sqrt(model.variance(bids, on_clicks=1)))
+        spread = np.exp(INTERVAL_SDS * np.sqrt(model.variance(bids, on_clicks=1)))
         return cls(
             bids=bids,
             clicks=curves.clicks,
-            clicks_low=curves.clicks / doubt,
-            clicks_high=curves.clicks * doubt,
+            clicks_low=curves.clicks / spread,
+            clicks_high=curves.clicks * spread,
             cost=curves.cost,
             revenue=curves.revenue,
             roi_sd=np.sqrt(model.variance(bids, on_value=1, on_price=-1)),
@@ -75,29 +74,30 @@ def bid_grid(portfolio: Portfolio, usual_bid: Floats) -> Floats:
     return np.asarray(np.clip(np.maximum(steps, 1) * step, least, most).round(9))
 
 
-def starting_bids(portfolio: Portfolio, prospects: ColdStartForecast, is_new: Flags) -> Floats:
+def starting_bids(portfolio: Portfolio, forecast: ColdStartForecast, is_new: Flags) -> Floats:
     """The highest bid that is likely to keep the ROI floor by itself; NaN where not `is_new`.
 
-    It is no higher than the usual bid, nor than the one that earns the most above the floor.
-    Even at the top of their intervals, a campaign's newcomers fit what is left of its budget.
-    Where no bid is safe, it is the lowest.
+    It is no higher than the usual bid, nor than the bid with the most revenue beyond what the floor
+    requires. A campaign's new sub-campaigns must fit what is left of its budget, even at the top
+    of their intervals. Where no bid is safe, it is the lowest.
     """
     campaign = portfolio.subs.campaign
-    asked = portfolio.campaigns.min_roi[campaign, None] * prospects.cost
+    required = portfolio.campaigns.min_roi[campaign, None] * forecast.cost
     column = np.arange(len(MULTIPLES))
-    most_surplus = np.nan_to_num(prospects.revenue - asked).argmax(axis=1, keepdims=True)
-    is_safe = prospects.revenue * np.exp(-FLOOR_SDS * prospects.roi_sd) >= asked
-    chosen = (column * (is_safe & (column <= np.minimum(most_surplus, USUAL)))).max(axis=1)
+    most_surplus = np.nan_to_num(forecast.revenue - required).argmax(axis=1, keepdims=True)
+    sds = NormalDist().inv_cdf(TUNING.starting_bid_confidence)
+    is_safe = forecast.revenue * np.exp(-sds * forecast.roi_sd) >= required
+    chosen = (column * (is_safe & (column <= np.minimum(most_surplus, USUAL_BID_COLUMN)))).max(1)
 
     budget = pace(portfolio).tonight
-    allowance = np.maximum(budget - recent_spend(portfolio), LEAST_BUDGET_SHARE * budget)
-    high_cost = prospects.cost * prospects.clicks_high / np.maximum(prospects.clicks, EPSILON)
+    allowance = np.maximum(budget - recent_spend(portfolio), TUNING.starting_budget_share * budget)
+    high_cost = forecast.cost * forecast.clicks_high / np.maximum(forecast.clicks, EPSILON)
     chosen = affordable(chosen, high_cost * is_new[:, None], campaign, allowance)
-    return np.where(is_new, prospects.bids[np.arange(len(chosen)), chosen], np.nan)
+    return np.where(is_new, forecast.bids[np.arange(len(chosen)), chosen], np.nan)
 
 
 def affordable(chosen: Ints, cost: Floats, group: Ints, allowance: Floats) -> Ints:
-    """Lower each group's highest columns until its cost fits its allowance, or all are lowest."""
+    """Lower each group's highest choices of column, until their cost fits or all are column 0."""
     capped = np.minimum(chosen[:, None], np.arange(cost.shape[1]))
     costs = np.nan_to_num(np.take_along_axis(cost, capped, axis=1))
     fits = group_sums(group, costs, len(allowance)) <= allowance[:, None]

@@ -9,14 +9,15 @@ from adsopt.settings import BiddingSettings
 
 
 def allowed_steps(portfolio: Portfolio, settings: BiddingSettings) -> Floats:
+    """The share by which each sub-campaign's bid may move."""
     traffic, subs = portfolio.traffic, portfolio.subs
-    seen = (traffic.impressions * (traffic.period < FORTNIGHT_PERIODS)).sum(axis=1)
-    share = ratio(seen, portfolio.total(seen)[subs.campaign])
+    recent = (traffic.impressions * (traffic.period < FORTNIGHT_PERIODS)).sum(axis=1)
+    share = ratio(recent, portfolio.total(recent)[subs.campaign])
     return step_for(share, subs.device == "mobile", settings)
 
 
 def step_for(impression_share: Floats, is_mobile: Flags, settings: BiddingSettings) -> Floats:
-    """The more of its campaign a sub-campaign carries, the less it moves: eqs. 5.5 and 5.6."""
+    """The larger its share of its campaign's impressions, the less a bid moves (eqs. 5.5, 5.6)."""
     excess = np.maximum(0, 100 * impression_share - np.where(is_mobile, 10, 5))
     points = 27 / 20 * np.where(is_mobile, 18, 20) ** 0.75 * excess**0.25
     caution = np.minimum(1, points / (30 - 5))  # the thesis's steps run from 30% down to 5%
@@ -30,5 +31,5 @@ def step_range(bid: Floats, step: Floats, bid_step: Floats) -> tuple[Floats, Flo
 
 
 def nearest_multiple(bids: Floats, spacing: Floats) -> Floats:
-    """The arithmetic's noise never settles a tie, so 0.585 euros and 58.5 yen round alike."""
+    """Floating-point error never decides a tie, so 0.585 euros and 58.5 yen round alike."""
     return np.round(np.round(bids / spacing, 6)) * spacing

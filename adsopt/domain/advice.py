@@ -1,11 +1,11 @@
-"""What a strategy answers. Figures are per day, in the hotel's currency."""
+"""What a strategy returns. Figures are per day, in the hotel's currency."""
 
 from dataclasses import dataclass
 from statistics import NormalDist
 
 from adsopt.domain.columns import Columns, Floats, Texts
 
-INTERVAL_SDS = NormalDist().inv_cdf(0.95)  # every _low and _high bounds a central 90%
+INTERVAL_SDS = NormalDist().inv_cdf(0.95)  # every _low to _high is a central 90% interval
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Bids(Columns):
 class Plans(Columns):
     """A row for each of the portfolio's campaigns."""
 
-    status: Texts
+    status: Texts  # the value of a Status
     current_cost: Floats  # expected if no bid changes
     current_revenue: Floats
     expected_cost: Floats

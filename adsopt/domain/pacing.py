@@ -11,7 +11,8 @@ from adsopt.domain.portfolio import Portfolio
 
 EVEN_WEEK = np.ones(7)
 RECENT_DAYS = 7
-NOTICE_DAYS = 7  # a total budget without an end is spread over these, so bids step down in time
+# A total budget without an end date is spread over this many days, so that bids step down in time.
+OPEN_ENDED_DAYS = 7
 
 
 @dataclass(frozen=True)
@@ -30,55 +31,56 @@ def is_running(portfolio: Portfolio) -> Flags:
 
 
 def newest_usable_days(portfolio: Portfolio) -> Flags:
-    """[campaign, age]: up to RECENT_DAYS of them."""
-    sound = portfolio.days.is_usable
-    return np.asarray(sound & (np.cumsum(sound, axis=1) <= RECENT_DAYS))
+    """[campaign, age]: a mask of each campaign's newest RECENT_DAYS days with usable data."""
+    usable = portfolio.days.is_usable
+    return np.asarray(usable & (np.cumsum(usable, axis=1) <= RECENT_DAYS))
 
 
 def recent_spend(portfolio: Portfolio) -> Floats:
-    """Each campaign's mean cost a day, over its newest sound days."""
+    """Each campaign's mean cost a day, over its newest usable days."""
     newest = newest_usable_days(portfolio)
     return ratio((portfolio.days.cost * newest).sum(axis=1), newest.sum(axis=1))
 
 
 def pace(portfolio: Portfolio, week: Floats = EVEN_WEEK) -> Budgets:
-    """Spread what is left of each budget over its days. `week` is demand by weekday, Monday first.
+    """Spread what is left of each budget over its remaining days, in proportion to demand.
 
-    `week` has shape [7], or [campaign, 7].
+    `week` is the relative demand by weekday, Monday first, as [7] or [campaign, 7].
     """
     campaigns, as_of = portfolio.campaigns, portfolio.calendar.as_of
     week = np.broadcast_to(week, (len(campaigns), 7))
     days_to_end = (campaigns.end_date - np.datetime64(as_of)) / np.timedelta64(1, "D") + 1
     days_in_month = np.fmin(days_to_end, monthrange(as_of.year, as_of.month)[1] - as_of.day + 1)
     month_left = campaigns.monthly_budget - campaigns.billed_this_month
-    month_left -= _unreported(portfolio, week, as_of.replace(day=1))
+    month_left -= _unreported_cost(portfolio, week, as_of.replace(day=1))
     total_left = campaigns.total_budget - campaigns.billed_in_total
-    total_left -= _unreported(portfolio, week, date.min)
+    total_left -= _unreported_cost(portfolio, week, date.min)
+    days_in_total = np.nan_to_num(days_to_end, nan=OPEN_ENDED_DAYS)
     budgets = np.c_[
         campaigns.daily_budget,
         month_left * _tonights_share(week, as_of, days_in_month),
-        total_left * _tonights_share(week, as_of, np.nan_to_num(days_to_end, nan=NOTICE_DAYS)),
+        total_left * _tonights_share(week, as_of, days_in_total),
     ]
     budgets = np.where(np.isnan(budgets), np.inf, np.maximum(budgets, 0))
     source = np.array(["daily", "monthly", "total"], object)[budgets.argmin(axis=1)]
     return Budgets(budgets.min(axis=1), source, budgets.min(axis=1) == 0)
 
 
-def _unreported(portfolio: Portfolio, week: Floats, since: date) -> Floats:
+def _unreported_cost(portfolio: Portfolio, week: Floats, since: date) -> Floats:
     """The likely cost of the days before tonight whose reports have not arrived."""
     calendar, days = portfolio.calendar, portfolio.days
     ages = np.arange(1 - calendar.delay_days, calendar.window_days)
     dates = np.array(list(map(calendar.day, ages)), "datetime64[D]")
     has_begun = np.cumsum(days.rows[:, ::-1], axis=1)[:, ::-1] > 0
     missed = ~days.is_usable & (days.rows == 0) & has_begun
-    unseen = np.c_[np.ones((len(missed), calendar.delay_days - 1), bool), missed]
-    counts = (dates >= np.datetime64(since)) & ~(dates < portfolio.campaigns.start_date[:, None])
+    missing = np.c_[np.ones((len(missed), calendar.delay_days - 1), bool), missed]
+    in_period = (dates >= np.datetime64(since)) & ~(dates < portfolio.campaigns.start_date[:, None])
     weight = week[:, (calendar.last_day.weekday() - ages) % 7] / week.mean(axis=1, keepdims=True)
-    return np.asarray(recent_spend(portfolio) * (weight * unseen * counts).sum(axis=1))
+    return np.asarray(recent_spend(portfolio) * (weight * missing * in_period).sum(axis=1))
 
 
 def _tonights_share(week: Floats, as_of: date, days_left: Floats) -> Floats:
-    """Of the demand in the days that are left, tonight included."""
+    """Tonight's share of the demand in the days that are left, tonight included."""
     ahead = np.roll(week, -as_of.weekday(), axis=1)
     occurrences = np.ceil((np.maximum(days_left, 1)[:, None] - np.arange(7)) / 7)
     return np.asarray(ahead[:, 0] / (ahead * occurrences).sum(axis=1))

@@ -17,7 +17,7 @@ class Demand:
 
     @classmethod
     def of(cls, series: Series, shifts: pd.DataFrame) -> Self:
-        """Draws the largest series that shifted, and then the largest of the others."""
+        """Choose the largest series that shifted, and then the largest of the others."""
         pairs = pd.DataFrame({name: getattr(series, name) for name in PAIR})
         shifts = shifts.sort_values("detected_on", ascending=False, kind="stable")
         of_pair = {pair: rows.to_dict("records") for pair, rows in shifts.groupby(PAIR)}

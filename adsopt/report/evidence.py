@@ -1,4 +1,4 @@
-"""What each estimate rests on: what was seen, and how much was borrowed from the market."""
+"""The evidence for each estimate: what was observed, and how much was borrowed from the market."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -22,32 +22,28 @@ STAGES = {
 }
 
 
-def own_shares(model: FunnelModel) -> pd.DataFrame:
-    """By sub-campaign: `own_` each estimate.
+def own_shares(model: FunnelModel, weights: Floats) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A column own_<estimate> for each: by sub-campaign, and by campaign with these weights.
 
-    It is the share of the market's doubt, as a variance, that the hotel's own rows remove. For a
-    plain average, that is the weight on the hotel's figure against the market's.
+    It is the share of the prior variance that the hotel's own rows remove. For a plain average,
+    that would be the weight on the hotel's figure against the market's.
     """
-    return _doubt_removed(model, lambda stage: stage.variance(_level(stage)))
-
-
-def own_shares_of_campaigns(model: FunnelModel, weights: Floats) -> pd.DataFrame:
-    """Likewise by campaign, with its sub-campaigns so weighted."""
-    return _doubt_removed(
-        model, lambda stage: stage.variance_of_totals(_level(stage) * weights[:, None, None])
-    )
-
-
-def _doubt_removed(model: FunnelModel, variance: Callable[[Posterior], Floats]) -> pd.DataFrame:
     stages = {name: model.funnel.stages[name] for names in STAGES.values() for name in names}
-    after = {name: variance(stage)[:, 0] for name, stage in stages.items()}
-    before = {name: variance(_unlearned(stage))[:, 0] for name, stage in stages.items()}
+    priors = {name: _prior(stage) for name, stage in stages.items()}
 
-    def share(names: tuple[str, ...]) -> Floats:
-        left, whole = (np.sum([each[name] for name in names], axis=0) for each in (after, before))
-        return np.clip(1 - ratio(left, whole, np.nan), 0, 1)
+    def shares(variance: Callable[[Posterior], Floats]) -> pd.DataFrame:
+        after = {name: variance(stage)[:, 0] for name, stage in stages.items()}
+        before = {name: variance(prior)[:, 0] for name, prior in priors.items()}
+        columns = {}
+        for estimate, names in STAGES.items():
+            left, whole = (np.sum([each[n] for n in names], axis=0) for each in (after, before))
+            columns[f"own_{estimate}"] = np.clip(1 - ratio(left, whole, np.nan), 0, 1)
+        return pd.DataFrame(columns)
 
-    return pd.DataFrame({f"own_{estimate}": share(names) for estimate, names in STAGES.items()})
+    return (
+        shares(lambda stage: stage.variance(_level(stage))),
+        shares(lambda stage: stage.variance_of_totals(_level(stage) * weights[:, None, None])),
+    )
 
 
 def estimates(model: FunnelModel, bid: Floats) -> pd.DataFrame:
@@ -71,12 +67,12 @@ def estimates(model: FunnelModel, bid: Floats) -> pd.DataFrame:
 
 
 def half_width(log_variance: Floats) -> Floats:
-    """Of a central 90% interval, on a log scale."""
+    """Half the width of a central 90% interval, on a log scale."""
     return np.asarray(INTERVAL_SDS * np.sqrt(np.maximum(log_variance, 0)))
 
 
 def counts(model: FunnelModel) -> pd.DataFrame:
-    """By sub-campaign: the sums of the window, and those of the long memory."""
+    """By sub-campaign: sums over the window, and over the longer history of bookings."""
     traffic, bookings = model.portfolio.traffic, model.portfolio.bookings
     tables = {
         "window_days": days_observed(model),
@@ -90,7 +86,7 @@ def counts(model: FunnelModel) -> pd.DataFrame:
 
 
 def days_observed(model: FunnelModel) -> Floats:
-    """[sub-campaign, cell], with the days of zeros that publishers leave out."""
+    """Days as [sub-campaign, cell], including the days of zeros that publishers leave out."""
     return np.maximum(cell_days(model.portfolio), model.portfolio.traffic.days)
 
 
@@ -101,7 +97,7 @@ def _level(stage: Posterior) -> Floats:
     return loadings
 
 
-def _unlearned(stage: Posterior) -> Posterior:
+def _prior(stage: Posterior) -> Posterior:
     """The stage with the variances that it had before any of the hotel's rows were seen."""
     layout, summary = stage.layout, stage.summary
     # The evidence leaves (1 - gain) of the prior covariance of a sub-campaign's own deviations.

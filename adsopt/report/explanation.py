@@ -1,4 +1,4 @@
-"""A night's advice with all that lies behind it, as explain and report both need it."""
+"""A night's advice with the limits, evidence and curves behind it, for explain and report."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from adsopt.bidding.bounds import BidBounds
+from adsopt.bidding.pooled.advice import binding_limits
 from adsopt.bidding.pooled.decision import Decision
-from adsopt.bidding.pooled.reasons import binding_limits
 from adsopt.bidding.results import BidResults
 from adsopt.domain.columns import Floats, Texts
 from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN
@@ -25,38 +25,37 @@ Workings = tuple[Decision, BidBounds, Budgets]
 class Explanation:
     results: BidResults
     facts: pd.DataFrame  # by campaign: its constraints, and how it has been spending
-    campaign_findings: pd.DataFrame  # of the campaigns that were planned
-    bid_findings: pd.DataFrame  # of their open sub-campaigns
+    campaign_details: pd.DataFrame  # limits, evidence and curves, of the campaigns with a forecast
+    bid_details: pd.DataFrame  # likewise, of their open sub-campaigns
 
     @classmethod
     def of(cls, portfolio: Portfolio, results: BidResults, workings: Sequence[Workings]) -> Self:
-        campaigns = [_campaign_findings(*each) for each in workings]
-        bids = [_bid_findings(decision, bounds) for decision, bounds, _ in workings]
-        return cls(
-            results,
-            _facts(portfolio),
-            pd.concat(campaigns or [pd.DataFrame(columns=CAMPAIGN)]),
-            pd.concat(bids or [pd.DataFrame(columns=SUBCAMPAIGN)]),
-        )
+        empty = pd.DataFrame(columns=CAMPAIGN), pd.DataFrame(columns=SUBCAMPAIGN)
+        campaigns, bids = zip(*([_details(*each) for each in workings] or [empty]), strict=True)
+        return cls(results, _facts(portfolio), pd.concat(campaigns), pd.concat(bids))
 
     @classmethod
-    def joined(cls, studies: Sequence[Self]) -> Self:
-        parts, *frames = zip(*(vars(study).values() for study in studies), strict=True)
-        return cls(BidResults.joined(parts), *map(pd.concat, frames))
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        results, *frames = zip(*(vars(part).values() for part in parts), strict=True)
+        return cls(BidResults.joined(results), *map(pd.concat, frames))
 
     def campaigns(self, plans: pd.DataFrame) -> pd.DataFrame:
-        """These plans, with all that is known of each. `is_studied` says if there are findings."""
+        """These plans with their facts and details. `is_studied` says which have details."""
         facts = self.facts.drop(columns=["currency", "min_roi"])
-        return _with_findings(plans.merge(facts, on=CAMPAIGN), self.campaign_findings, CAMPAIGN)
+        return _with_details(plans.merge(facts, on=CAMPAIGN), self.campaign_details, CAMPAIGN)
 
     def bids(self, bids: pd.DataFrame) -> pd.DataFrame:
         """Likewise, for rows like those of bid_suggestions."""
-        change = bids.suggested_bid / bids.current_bid.where(bids.current_bid > 0) - 1
-        return _with_findings(bids.assign(change=change), self.bid_findings, SUBCAMPAIGN)
+        return _with_details(with_change(bids), self.bid_details, SUBCAMPAIGN)
 
 
-def _with_findings(rows: pd.DataFrame, findings: pd.DataFrame, key: list[str]) -> pd.DataFrame:
-    found = rows.merge(findings, "left", key, indicator="is_studied")
+def with_change(bids: pd.DataFrame) -> pd.DataFrame:
+    """Add `change`: the suggested move as a share of the current bid, or NaN without one."""
+    return bids.assign(change=bids.suggested_bid / bids.current_bid.where(bids.current_bid > 0) - 1)
+
+
+def _with_details(rows: pd.DataFrame, details: pd.DataFrame, key: list[str]) -> pd.DataFrame:
+    found = rows.merge(details, "left", key, indicator="is_studied")
     return found.assign(is_studied=found.is_studied == "both")
 
 
@@ -73,10 +72,14 @@ def _facts(portfolio: Portfolio) -> pd.DataFrame:
     )
 
 
-def _campaign_findings(decision: Decision, bounds: BidBounds, budgets: Budgets) -> pd.DataFrame:
-    model, limits = decision.candidates.model, decision.limits
-    portfolio, counts = model.portfolio, evidence.counts(model)
-    _, figures = decision.candidates.picked(decision.columns)
+def _details(
+    decision: Decision, bounds: BidBounds, budgets: Budgets
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A row for each campaign, and a row for each open sub-campaign."""
+    candidates, model, limits = decision.candidates, decision.candidates.model, decision.limits
+    portfolio, subs, counts = model.portfolio, model.portfolio.subs, evidence.counts(model)
+    bid, figures = candidates.picked(decision.columns)
+    own_by_sub, own_by_campaign = evidence.own_shares(model, figures.clicks)
     campaigns = portfolio.campaigns.frame()[CAMPAIGN].assign(
         roi_to_keep=limits.roi,
         roi_source=limits.roi_source,
@@ -87,14 +90,6 @@ def _campaign_findings(decision: Decision, bounds: BidBounds, budgets: Budgets) 
         **{str(name): portfolio.total(sums.to_numpy()) for name, sums in counts.items()},
     )
     campaigns["window_days"] = portfolio.days.is_usable.sum(axis=1)
-    own = evidence.own_shares_of_campaigns(model, figures.clicks)
-    return pd.concat([campaigns, own, curves.reaches(decision, bounds)], axis=1)
-
-
-def _bid_findings(decision: Decision, bounds: BidBounds) -> pd.DataFrame:
-    model = decision.candidates.model
-    portfolio, subs = model.portfolio, model.portfolio.subs
-    bid, _ = decision.candidates.picked(decision.columns)
     bids = portfolio.keys().assign(
         min_bid=subs.min_bid,
         max_bid=subs.max_bid,
@@ -104,14 +99,16 @@ def _bid_findings(decision: Decision, bounds: BidBounds) -> pd.DataFrame:
         stopped_by=_stopped_by(portfolio, bounds, bid),
         curve=pd.Series(curves.bid_curves(model, bid)),
         observed=pd.Series(curves.observations(model)),
-        options=pd.Series(curves.options(decision)),
+        options=pd.Series(curves.options(candidates)),
     )
-    basis = evidence.counts(model), evidence.own_shares(model), evidence.estimates(model, bid)
-    return pd.concat([bids, *basis], axis=1)[subs.is_open]
+    return (
+        pd.concat([campaigns, own_by_campaign, curves.frontiers(decision, bounds)], axis=1),
+        pd.concat([bids, counts, own_by_sub, evidence.estimates(model, bid)], axis=1)[subs.is_open],
+    )
 
 
 def _stopped_by(portfolio: Portfolio, bounds: BidBounds, bid: Floats) -> Texts:
-    """Empty where only the campaign's limits decide the bid."""
+    """What kept each bid from moving further; empty if only the campaign's limits did."""
     stops = {
         "fixed": ~bounds.is_free,
         "max bid": bid == portfolio.subs.max_bid,

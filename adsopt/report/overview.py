@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from adsopt.domain.money import counted
-from adsopt.domain.names import CAMPAIGN
-from adsopt.report.explanation import Row
+from adsopt.domain.names import CAMPAIGN, Status
+from adsopt.report.explanation import Row, with_change
 from adsopt.report.words import money, number, over, percent
 
 FORECASTS = ["current_cost", "expected_cost", "current_revenue", "expected_revenue"]
-STOPS = {"pause": "Budget used up", "skipped": "No advice", "bad data": "Bad data"}
-SILENT_DAYS = 3  # without a row, after which a running campaign's data counts as stale
-CLEAR_MISS = 0.9  # of the floor; a campaign that is nearer will be back on it without help
-TELLING_BOOKINGS = 30  # when so many are expected, chance hardly ever halves the revenue
+STOPPED = {Status.PAUSE: "Budget used up", Status.SKIPPED: "No advice", Status.BAD_DATA: "Bad data"}
+STALE_DAYS = 3  # a running campaign's data is stale after this many days without a row
+ALERT_SHARE_OF_FLOOR = 0.9  # an ROI nearer to the floor will return to it without help
+ENOUGH_BOOKINGS = 30  # when so many are expected, chance hardly ever halves the revenue
 
 
 def moves(bids: pd.DataFrame) -> pd.DataFrame:
@@ -30,7 +30,7 @@ def moves(bids: pd.DataFrame) -> pd.DataFrame:
 
 
 def totals(campaigns: pd.DataFrame) -> pd.DataFrame:
-    """A row a currency, the one with the most campaigns first."""
+    """The forecasts summed by currency, the one with the most campaigns first."""
     known = campaigns.dropna(subset=FORECASTS)
     by_currency = known.groupby("currency")
     sums = by_currency[FORECASTS].sum().assign(campaigns=by_currency.size())
@@ -39,40 +39,41 @@ def totals(campaigns: pd.DataFrame) -> pd.DataFrame:
 
 def count_unforecast(campaigns: pd.DataFrame) -> int:
     """The campaigns that may go on spending, but that the totals leave out."""
-    return int((campaigns[FORECASTS].isna().any(axis=1) & (campaigns.status != "idle")).sum())
+    return int((campaigns[FORECASTS].isna().any(axis=1) & (campaigns.status != Status.IDLE)).sum())
 
 
 def largest_changes(bids: pd.DataFrame, count: int) -> pd.DataFrame:
-    """By the clicks that they touch, which no currency can distort."""
-    moved = bids[bids.change.abs() > 0]
+    """The bids with their `change`, which is weighted by clicks so that currencies compare."""
+    moved = with_change(bids).query("abs(change) > 0")
     weight = moved.change.abs() * (moved.expected_clicks.fillna(0) + 1e-6)
     return moved.iloc[np.argsort(-weight.to_numpy(), kind="stable")[:count]]
 
 
 def attention(campaigns: pd.DataFrame) -> pd.DataFrame:
-    """The gravest matters first, and among equals the busiest campaigns."""
+    """The alerts: the most urgent first, and among equals the busiest campaigns."""
     rows = [
-        (campaign["place"], gravity, -campaign["total_clicks"], label, why)
+        (campaign["place"], priority, -campaign["total_clicks"], label, why)
         for campaign in campaigns.to_dict("records")
-        for gravity, label, why in _concerns(campaign)
+        for priority, label, why in _alerts(campaign)
     ]
-    found = pd.DataFrame(rows, columns=["place", "gravity", "rank", "label", "why"])
-    return found.sort_values(["gravity", "rank"], kind="stable")
+    found = pd.DataFrame(rows, columns=["place", "priority", "rank", "label", "why"])
+    return found.sort_values(["priority", "rank"], kind="stable")
 
 
-def _concerns(campaign: Row) -> Iterator[tuple[int, str, str]]:
+def _alerts(campaign: Row) -> Iterator[tuple[int, str, str]]:
+    """Each alert's priority (0 is the most urgent), label and explanation."""
     status, cost, budget = campaign["status"], campaign["expected_cost"], campaign["budget"]
     roi, floor = over(campaign["expected_revenue"], cost), campaign["min_roi"]
-    if status == "idle":
+    if status == Status.IDLE:
         return
-    if status in STOPS:
-        yield 0, STOPS[status], campaign["reason"]
+    if status in STOPPED:
+        yield 0, STOPPED[status], campaign["reason"]
         return
-    if campaign["status_now"] == "bad data":
+    if campaign["status_now"] == Status.BAD_DATA:
         yield 0, "Bad data", f"Found since publishing. A run now says: {campaign['reason_now']}"
-    if status == "hold" and not campaign["is_studied"]:
+    if status == Status.HOLD and not campaign["is_studied"]:
         yield 1, "Bids held", campaign["reason"]
-    if campaign["silent_days"] >= SILENT_DAYS:
+    if campaign["silent_days"] >= STALE_DAYS:
         days = counted(campaign["silent_days"], "day")
         yield 1, "No recent data", f"Nothing is reported for the last {days} that are due."
     if cost > budget:
@@ -81,7 +82,7 @@ def _concerns(campaign: Row) -> Iterator[tuple[int, str, str]]:
     if campaign["unadvised"]:
         bids = counted(campaign["unadvised"], "bid")
         yield 3, "Advice missing", f"There is no advice for {bids}."
-    if roi < CLEAR_MISS * floor:
+    if roi < ALERT_SHARE_OF_FLOOR * floor:
         yield 4, "Under its floor", f"It expects an ROI of {number(roi)}, not {floor:g}."
     if _is_behind(campaign):
         share = percent(campaign["past_actual_revenue"] / campaign["past_expected_revenue"])
@@ -89,9 +90,9 @@ def _concerns(campaign: Row) -> Iterator[tuple[int, str, str]]:
 
 
 def _is_behind(campaign: Row) -> bool:
-    """By more than bad luck or late bookings could explain."""
+    """Whether revenue is under its forecast by more than luck or late bookings can explain."""
     if not campaign["is_studied"]:
         return False
     forecast = campaign["past_expected_revenue"]
     bookings = forecast * over(campaign["memory_bookings"], campaign["memory_revenue"])
-    return bool(bookings >= TELLING_BOOKINGS and campaign["past_actual_revenue"] < forecast / 2)
+    return bool(bookings >= ENOUGH_BOOKINGS and campaign["past_actual_revenue"] < forecast / 2)

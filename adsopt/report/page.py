@@ -29,8 +29,8 @@ def render(contents: Contents) -> str:
     past = track_record.summed(nights, ["place"]).set_index("place").add_prefix("past_")
     campaigns = contents.campaigns.join(past, on="place")
     attention = overview.attention(campaigns)
-    matters = {place: _rows(rows) for place, rows in attention.groupby("place")}
-    campaigns["matters"] = campaigns.place.map(lambda place: matters.get(place, []))
+    alerts = {place: _rows(rows) for place, rows in attention.groupby("place")}
+    campaigns["alerts"] = campaigns.place.map(lambda place: alerts.get(place, []))
     bids = dict(iter(contents.bids.groupby("place")))
     page = _environment().get_template("report.html")
     return page.render(
@@ -40,7 +40,7 @@ def render(contents: Contents) -> str:
         for_one_hotel=contents.is_for_one_hotel,
         campaigns=_rows(campaigns),
         bids_of=lambda place: _rows(bids.get(place, contents.bids[:0])),
-        tally=overview.moves(contents.bids).drop(columns=CAMPAIGN).sum(),
+        moves=overview.moves(contents.bids).drop(columns=CAMPAIGN).sum(),
         totals=_rows(overview.totals(campaigns)),
         unforecast=overview.count_unforecast(campaigns),
         attention=_rows(attention),
@@ -80,7 +80,7 @@ def _record(nights: pd.DataFrame, last_day: date) -> dict[str, Any]:
 
 
 def _rows(frame: pd.DataFrame) -> list[Any]:
-    """Far quicker than itertuples, which makes a class for each frame."""
+    """Rows with attributes. itertuples is far slower here, as it makes a class for each frame."""
     names = frame.columns.tolist()
     rows = frame.to_numpy(object).tolist()
     return [SimpleNamespace(**dict(zip(names, row, strict=True))) for row in rows]
@@ -104,13 +104,13 @@ def _environment() -> jinja2.Environment:
 
 
 def _figures(values: Iterable[float], digits: int = 3) -> str:
-    """Numbers for the script to draw."""
+    """Numbers separated by spaces, for the page's script to draw."""
     numbers = np.asarray(values).tolist()
     return (f"%.{digits}g " * len(numbers) % tuple(numbers)).rstrip()
 
 
 def _packed(html: str) -> str:
-    """A tenth of the size, and no work for the browser until the campaign is opened."""
+    """Compress a campaign's details to a tenth. The browser unpacks them when it is opened."""
     return base64.b64encode(gzip.compress(html.encode(), compresslevel=6, mtime=0)).decode()
 
 

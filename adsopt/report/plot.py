@@ -8,6 +8,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from adsopt.domain.names import campaign_name
 from adsopt.errors import AdsoptError
 from adsopt.report import words
 from adsopt.report.explanation import Row
@@ -35,7 +36,7 @@ def draw_curves(campaigns: pd.DataFrame, bids: pd.DataFrame, file_format: str) -
     drawn = campaigns[campaigns.is_studied].to_dict("records")
     if not drawn:
         raise AdsoptError(
-            "There is nothing to plot, for no campaign has a forecast. Leave out --plot."
+            "There is nothing to plot, as no campaign has a forecast. Leave out --plot."
         )
     main = bids.sort_values("expected_cost", ascending=False).groupby("metasearch").head(BIDS_DRAWN)
     columns = main.metasearch.value_counts().max()
@@ -45,7 +46,7 @@ def draw_curves(campaigns: pd.DataFrame, bids: pd.DataFrame, file_format: str) -
         parts = figure.subfigures(len(drawn), squeeze=False)[:, 0]
         for part, campaign in zip(parts, drawn, strict=True):
             grid = part.add_gridspec(2, 1 + columns, width_ratios=[1.45] + [1] * columns)
-            _draw_reach(part.add_subplot(grid[:, 0]), campaign)
+            _draw_frontier(part.add_subplot(grid[:, 0]), campaign)
             subs = main[main.metasearch == campaign["metasearch"]].to_dict("records")
             for column, sub in enumerate(subs, start=1):
                 above, below = (part.add_subplot(grid[row, column]) for row in (0, 1))
@@ -54,8 +55,8 @@ def draw_curves(campaigns: pd.DataFrame, bids: pd.DataFrame, file_format: str) -
     return content.getvalue()
 
 
-def _draw_reach(axes: Axes, campaign: Row) -> None:
-    far, near, budget = campaign["far_reach"], campaign["near_reach"], campaign["budget"]
+def _draw_frontier(axes: Axes, campaign: Row) -> None:
+    far, near, budget = campaign["far_frontier"], campaign["near_frontier"], campaign["budget"]
     axes.plot(far.cost, far.revenue, color=BLUE, linewidth=1, label="Best bids for each spend")
     axes.plot(near.cost, near.revenue, color=BLUE, linewidth=3, label="Within tonight's steps")
     for prefix, label, color in (("current", "Current", GREY), ("expected", "Suggested", ORANGE)):
@@ -68,7 +69,7 @@ def _draw_reach(axes: Axes, campaign: Row) -> None:
     if np.isfinite(budget):
         axes.axvline(budget, color=INK, linestyle=":", label=f"Budget of {words.money(budget)}")
     axes.set(
-        title=f"Hotel {campaign['hotel_id']} on {campaign['metasearch']}",
+        title=campaign_name(campaign["hotel_id"], campaign["metasearch"]),
         xlabel=_in_currency("Spend a day", campaign),
         ylabel=_in_currency("Revenue a day", campaign),
     )
@@ -78,7 +79,7 @@ def _draw_reach(axes: Axes, campaign: Row) -> None:
 def _draw_bid(above: Axes, below: Axes, campaign: Row, sub: Row) -> None:
     curve, observed = sub["curve"].take(), sub["observed"].take()
     for axes, name in ((above, "clicks"), (below, "cost")):
-        mean, spread = getattr(curve, name), np.exp(getattr(curve, f"{name}_doubt"))
+        mean, spread = getattr(curve, name), np.exp(getattr(curve, f"{name}_margin"))
         band = mean / spread, mean * spread
         axes.fill_between(curve.bid, *band, color=BLUE, alpha=0.15, lw=0, label="90% band")
         axes.plot(curve.bid, mean, color=BLUE, label="Expected")

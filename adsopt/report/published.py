@@ -1,4 +1,4 @@
-"""What a night published, beside what the pooled strategy gives for that date now."""
+"""What a night published, and how it differs from a fresh run of the pooled strategy."""
 
 from dataclasses import dataclass
 
@@ -21,7 +21,7 @@ class Published:
         return bids.merge(stored, "left", SUBCAMPAIGN)
 
     def compared(self, results: BidResults) -> pd.DataFrame:
-        """The sheet's campaigns, with is_published, the count that `differs`, and a `caveat`."""
+        """By campaign: `is_published`, the number of bids that `differs`, and a `caveat`."""
         both = results.bids.merge(self.bids, "outer", SUBCAMPAIGN, suffixes=("", "_then"))
         now, then = both.suggested_bid.fillna(-1), both.suggested_bid_then.fillna(-1)
         differing = both[CAMPAIGN].assign(differs=now != then).groupby(CAMPAIGN).sum()
@@ -32,7 +32,7 @@ class Published:
         return found[CAMPAIGN].assign(is_published=is_published, differs=differs, caveat=caveats)
 
     def over(self, results: BidResults) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """The sheet's plans and bids, with the published ones wherever a campaign has them."""
+        """The fresh plans and bids, replaced by the published ones wherever a campaign has any."""
 
         def overlaid(fresh: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFrame:
             unpublished = fresh[~is_among(fresh, self.plans, CAMPAIGN)]

@@ -7,17 +7,17 @@ from adsopt.domain.names import CAMPAIGN
 from adsopt.domain.portfolio import Portfolio
 
 RECORD_DAYS = 28
-APPLIED_SHARE = 0.95  # of a day's expected cost must lie with bids that were set as advised
+APPLIED_SHARE = 0.95  # advice counts as applied if bids with this share of its cost were set
 FIGURES = ["expected_cost", "actual_cost", "expected_revenue", "actual_revenue"]
 
 
 def track_record(
     portfolio: Portfolio, plans: pd.DataFrame, uptake: pd.DataFrame, outcomes: pd.DataFrame
 ) -> pd.DataFrame:
-    """A row for each campaign and past night with advice. Only those `is_judged` are a fair test.
+    """A row for each campaign and past night with advice. `is_judged` marks the fair tests.
 
-    The frames are by campaign and as_of. A day of a bad load is not judged, and neither is one
-    whose forecast was in another currency than today's.
+    The frames are by campaign and as_of. A day with unusable data is not judged, and neither is
+    one whose forecast was in another currency than today's.
     """
     key = [*CAMPAIGN, "as_of"]
     campaigns = portfolio.campaigns.frame()[[*CAMPAIGN, "currency", "average_booking_value"]]

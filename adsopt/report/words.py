@@ -4,31 +4,22 @@ import math
 
 from babel import Locale
 
+from adsopt.bidding.pooled import safety
 from adsopt.domain.money import amount, bid_text
+from adsopt.domain.names import Status
 
 UNKNOWN = "-"
 STATUSES = {
-    "grow": "The ROI floor is safely kept, so revenue can grow.",
-    "rebalance": "The evidence cannot yet tell, so spend moves to better clicks at no lower ROI.",
-    "recover": "The ROI floor is probably being missed, so bids climb back to it.",
-    "hold": "Bids stay as they are, until there is evidence to move them on.",
-    "bad data": "The newest figures cannot be believed, so bids stay as they are.",
-    "pause": "A budget is used up.",
-    "idle": "The campaign is not running.",
-    "skipped": "A fault in the data prevents any advice.",
+    Status.GROW: "The ROI floor is safely kept, so revenue can grow.",
+    Status.REBALANCE: "The ROI may be above or below the floor, so spend shifts to better clicks.",
+    Status.RECOVER: "The ROI floor is probably being missed, so bids climb back to it.",
+    Status.HOLD: "Bids stay as they are, until there is evidence to move them on.",
+    Status.BAD_DATA: "The newest figures look wrong, so bids stay as they are.",
+    Status.PAUSE: "A budget is used up.",
+    Status.IDLE: "The campaign is not running.",
+    Status.SKIPPED: "A fault in the data prevents any advice.",
 }
-ROI_SOURCES = {
-    "proof": "the floor, plus a margin for doubt",
-    "anchor": "a little over that of the bids that people last chose",
-    "floor": "the floor, plus a margin to climb back",
-    "data": "the most that does not starve it of data",
-    "goal": "the highest that keeps most of its revenue",
-}
-COST_SOURCES = {
-    "budget": "the budget, less a margin for doubt",
-    "week": "the cap on a week's growth",
-    "anchor": "the cap on growth until the floor is shown",
-}
+ROI_SOURCES, COST_SOURCES = safety.ROI_SOURCES, safety.COST_SOURCES
 _COUNTRIES = Locale("en").territories
 
 

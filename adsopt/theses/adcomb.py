@@ -1,13 +1,54 @@
-"""AdComB: choose bids by splitting the budget between sub-campaigns (Orlando §3.2.2 and §5.2)."""
+"""AdComB: choose bids by splitting the budget between sub-campaigns (Orlando §3.2.2 and §5.2).
+
+The split is found by dynamic programming (alg. 5.2). Budgets are whole steps of one grid that
+starts at 0, and a value of -inf forbids its cell.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from adsopt.domain.columns import Flags, Floats, Ints, ratio
-from adsopt.theses.budget_split import best_bids, split_budget
 from adsopt.theses.exact import Options
 from adsopt.theses.problem import Problem
 
-LEAST_STEPS, STEPS_A_SUBCAMPAIGN = 500, 20
+MIN_GRID_STEPS, GRID_STEPS_PER_ROW = 500, 20
+
+
+@dataclass(frozen=True)
+class Splits:
+    """The best split of every total on the grid."""
+
+    table: Floats  # [sub-campaigns added, total]: Orlando's table 5.4
+    budgets: Ints  # [total, sub-campaign], in steps; meaningless where the total's value is -inf
+
+    @property
+    def value(self) -> Floats:
+        return np.asarray(self.table[-1])
+
+
+def best_bids(values: Floats) -> tuple[Floats, Ints]:
+    """From [..., budget, bid], each budget's best value and the bid that gives it (table 5.2)."""
+    return values.max(axis=-1), values.argmax(axis=-1)
+
+
+def split_budget(values: Floats) -> Splits:
+    """`values` is [sub-campaign, budget], as in table 5.3. A split may leave some unspent."""
+    subs, steps = values.shape
+    totals = np.arange(steps)
+    table = np.zeros((subs + 1, steps))
+    taken = np.zeros((subs, steps), np.intp)
+    for sub, row in enumerate(values):
+        # A budget that earns no more than a smaller one is never the answer.
+        useful = np.flatnonzero(np.r_[True, row[1:] > np.maximum.accumulate(row)[:-1]])
+        left = totals - useful[:, None]
+        sums = np.where(left >= 0, table[sub].take(left) + row[useful, None], -np.inf)
+        table[sub + 1], taken[sub] = sums.max(axis=0), useful[sums.argmax(axis=0)]
+    budgets = np.zeros((subs, steps), np.intp)
+    for sub in reversed(range(subs)):
+        budgets[sub] = taken[sub, totals]
+        totals = totals - budgets[sub]
+    return Splits(table, budgets.T)
 
 
 def choose_by_split(problem: Problem, bounds: Options) -> Ints | None:
@@ -24,8 +65,8 @@ def choose_by_split(problem: Problem, bounds: Options) -> Ints | None:
     is_safe = np.isfinite(splits.value) & (revenue >= problem.min_roi * cost)
     if not is_safe.any():
         return None
-    merit = ratio(revenue, cost) if problem.seeks_roi else splits.value
-    return np.asarray(choices[np.where(is_safe, merit, -np.inf).argmax()])
+    score = ratio(revenue, cost) if problem.objective.maximises_roi else splits.value
+    return np.asarray(choices[np.where(is_safe, score, -np.inf).argmax()])
 
 
 def _by_budget(problem: Problem, bounds: Options) -> tuple[Floats, Ints]:
@@ -36,10 +77,10 @@ def _by_budget(problem: Problem, bounds: Options) -> tuple[Floats, Ints]:
     is_allowed[:, 0] |= ~is_allowed.any(axis=1)  # the nearest that tonight can come to max_budget
     needs, gains = np.maximum(bounds.cost, least), np.where(is_allowed, bounds.gain, -np.inf)
 
-    steps = max(LEAST_STEPS, STEPS_A_SUBCAMPAIGN * len(needs))
+    steps = max(MIN_GRID_STEPS, GRID_STEPS_PER_ROW * len(needs))
     enough = needs.max(axis=1).sum() * steps / (steps - len(needs))  # after each is rounded up
     grid = np.linspace(0, min(problem.usable_budget, enough), steps + 1)
-    # Only a budget that one more bid fits can earn more than the budget below it.
+    # The best gain changes only at the budgets where one more bid becomes affordable.
     edges = np.sort(np.c_[np.full(len(needs), -np.inf), needs])
     is_covered = needs[:, None] <= edges[..., None]
     values, bids = best_bids(np.where(is_covered, gains[:, None], -np.inf))
@@ -48,7 +89,7 @@ def _by_budget(problem: Problem, bounds: Options) -> tuple[Floats, Ints]:
 
 
 def share_budget(problem: Problem, cost: Floats, is_advised: Flags) -> Floats:
-    """Share what the others leave of the budget, in line with cost and within each one's limits.
+    """Share the budget that unadvised sub-campaigns leave, by cost and within each one's limits.
 
     NaN for those without advice, and for all if their min_budgets do not fit.
     """

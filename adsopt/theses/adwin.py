@@ -12,7 +12,7 @@ SHORTEST_SIDE_DAYS = 7
 
 
 def adwin(per_hotel: Floats, settings: TrendSettings) -> Iterator[Shift]:
-    """The shifts in one series, whose NaN days are passed over."""
+    """The shifts in one series, skipping its NaN days."""
     days = np.flatnonzero(~np.isnan(per_hotel))
     totals = np.concatenate([[0], np.cumsum(per_hotel[days])])
     first = 0

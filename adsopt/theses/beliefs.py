@@ -1,4 +1,4 @@
-"""All that a night believes about a portfolio (Alessandrelli alg. 1, lines 5 to 11)."""
+"""Estimate every sub-campaign's clicks and cost by bid (Alessandrelli alg. 1, lines 5 to 11)."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -12,10 +12,10 @@ from adsopt.settings import ThesesSettings
 from adsopt.theses.aggregation import aggregate, may_pass
 from adsopt.theses.curves import CurvePair, fit_from_cold, fit_groups
 from adsopt.theses.daily import ColdStartCurve, DailySamples
-from adsopt.theses.outlook import BidEstimates, rough_outlook
+from adsopt.theses.estimates import BidEstimates, rough_estimates
 
-RECENT_DAYS = 7  # say whether a campaign overspends
-USUAL_DAYS = 28  # say what a sub-campaign without a curve brings
+RECENT_DAYS = 7  # the days that show whether a campaign overspends
+USUAL_DAYS = 28  # the days that are averaged for a sub-campaign without a curve
 
 OWN_DATA = "its own curves"
 SHARED_DATA = "curves shared with its country's other devices"
@@ -24,10 +24,10 @@ STORED_PRIOR = "its cold-start curves"
 
 @dataclass(frozen=True)
 class FittedCurves:
-    outlook: BidEstimates  # from curves where there are any, else by rule of thumb
+    estimates: BidEstimates  # from curves where there are any, else by rule of thumb
     recent: BidEstimates  # by rule of thumb, from the newest days
     takes_bid: Flags  # it is open, and will run at a known bid
-    basis: Texts  # what each sub-campaign's curves rest on; empty without curves
+    basis: Texts  # what each sub-campaign's curves were fitted to; empty without curves
     bookings: Floats  # by campaign, in the window
     click_value: Floats  # by campaign
 
@@ -35,7 +35,7 @@ class FittedCurves:
 def needs_days(
     portfolio: Portfolio, bounds: BidBounds, stored: Mapping[int, ColdStartCurve]
 ) -> Flags:
-    """The sub-campaigns that may get curves tonight."""
+    """The sub-campaigns that may get curves tonight, whose daily rows must therefore be read."""
     return _takes_bid(portfolio, bounds) & (may_pass(portfolio) | _has_prior(portfolio, stored))
 
 
@@ -48,14 +48,14 @@ def learn(
 ) -> FittedCurves:
     takes_bid, options = _takes_bid(portfolio, bounds), bounds.options()
     stored = {sub: curve for sub, curve in stored.items() if takes_bid[sub]}
-    outlook = rough_outlook(portfolio, options, USUAL_DAYS)
+    estimates = rough_estimates(portfolio, options, USUAL_DAYS)
     basis = np.full(len(bounds), "", object)
     for subs, curves, source in _fits(portfolio, daily, stored, settings):
         basis[subs] = source
-        for name, values in vars(curves.outlook(options[subs])).items():
-            getattr(outlook, name)[subs] = values
-    recent = rough_outlook(portfolio, options, RECENT_DAYS)
-    return FittedCurves(outlook, recent, takes_bid, basis, *_bookings_and_click_value(portfolio))
+        for name, values in vars(curves.estimates(options[subs])).items():
+            getattr(estimates, name)[subs] = values
+    recent = rough_estimates(portfolio, options, RECENT_DAYS)
+    return FittedCurves(estimates, recent, takes_bid, basis, *_bookings_and_click_value(portfolio))
 
 
 def _takes_bid(portfolio: Portfolio, bounds: BidBounds) -> Flags:
@@ -74,7 +74,7 @@ def _fits(
     stored: Mapping[int, ColdStartCurve],
     settings: ThesesSettings,
 ) -> Iterator[tuple[Ints, CurvePair, Texts | str]]:
-    """Sub-campaigns, their curves and their basis. A stored prior serves until one passes alone."""
+    """Rows, their curves and their basis. Cold-start curves serve until a row passes the test."""
     country = group_codes(portfolio.subs.campaign, portfolio.subs.user_country)
     is_dynamic = settings.aggregation == "dynamic"
     subs, group = aggregate(daily, country, _has_prior(portfolio, stored), is_dynamic=is_dynamic)

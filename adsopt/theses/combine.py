@@ -10,7 +10,7 @@ LONGEST_SCALE = 10  # times the highest bid; past it, a kernel is as good as con
 
 
 def combine(bids: Floats, clicks: Estimates, costs: Estimates) -> ColdStartCurve:
-    """Average the donors' curves, which are given at these rising bids, with equal weights.
+    """Average the curves of the other countries (the donors), given at these rising bids.
 
     Eq. 5.1b alone is the error of the donors' average. A new country also differs from that
     average as the donors do; with one donor, by as much as the curve itself.

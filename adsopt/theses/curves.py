@@ -1,4 +1,4 @@
-"""Fit the two Gaussian processes, of clicks and of cost, that a sub-campaign's bid rests on."""
+"""Fit each sub-campaign's two Gaussian processes: its clicks by bid, and its cost by bid."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,8 +9,8 @@ from scipy.optimize import isotonic_regression
 from adsopt.domain.columns import Floats, Ints, ratio
 from adsopt.theses.aggregation import member_sizes
 from adsopt.theses.daily import ColdStartCurve, DailySamples
+from adsopt.theses.estimates import CLICKS_POWER, COST_POWER, BidEstimates
 from adsopt.theses.gpy_curves import CurvePosterior, CurvePrior, Samples, fit, fit_around_power
-from adsopt.theses.outlook import CLICKS_POWER, COST_POWER, BidEstimates
 
 
 @dataclass(frozen=True)
@@ -20,12 +20,12 @@ class CurvePair:
     clicks: CurvePosterior
     cost: CurvePosterior
     group: Ints  # by sub-campaign
-    sizes: Floats  # by which its group's curves are scaled back to it
+    sizes: Floats  # by sub-campaign: the factor from its group's curves to its own
 
-    def outlook(self, bids: Floats) -> BidEstimates:
+    def estimates(self, bids: Floats) -> BidEstimates:
         """At [sub-campaign, rising bid]."""
         clicks, cost = self.clicks.at(self.group, bids), self.cost.at(self.group, bids)
-        figures = _levelled(clicks.mean), clicks.sd, _levelled(cost.mean), cost.sd
+        figures = _non_decreasing(clicks.mean), clicks.sd, _non_decreasing(cost.mean), cost.sd
         return BidEstimates(bids, *(self.sizes[:, None] * figure for figure in figures))
 
 
@@ -70,12 +70,12 @@ def _samples(
     )
 
 
-def _levelled(curves: Floats) -> Floats:
-    """A dip is the season's doing, and not the bid's."""
-    levelled = curves.copy()
+def _non_decreasing(curves: Floats) -> Floats:
+    """Flatten any dip, which comes from the season in which a bid ran and not from the bid."""
+    rising = curves.copy()
     for row in np.flatnonzero((np.diff(curves) < 0).any(axis=1)):
-        levelled[row] = isotonic_regression(curves[row]).x
-    return levelled
+        rising[row] = isotonic_regression(curves[row]).x
+    return rising
 
 
 def _padded(rows: list[Floats]) -> Floats:

@@ -10,7 +10,7 @@ from adsopt.trends.series import Shift
 
 
 def cusum(per_hotel: Floats, settings: TrendSettings) -> Iterator[Shift]:
-    """The shifts in one series, whose NaN days are passed over."""
+    """The shifts in one series, skipping its NaN days."""
     days = np.flatnonzero(~np.isnan(per_hotel))
     while len(days) > settings.cusum_days:
         learning, days = np.split(days, [settings.cusum_days])

@@ -9,7 +9,7 @@ from adsopt.domain.columns import Columns, Floats
 class DailySamples(Columns):
     """The window as [sub-campaign, age], with each day's rows merged (Alessandrelli §5.2.2)."""
 
-    bid: Floats  # NaN on a day that teaches nothing, whose other figures are 0
+    bid: Floats  # NaN on a day that cannot be used, whose other figures are 0
     eligible_impressions: Floats  # NaN where unreported
     impressions: Floats
     clicks: Floats

@@ -1,4 +1,4 @@
-"""Gaussian processes of a day's clicks, or its cost, by bid. GPy infers; arrays come out.
+"""Gaussian processes of a day's clicks, or its cost, by bid. GPy does the inference.
 
 A GPy model object costs more to build than to solve, so this calls GPy's kernel and its exact
 inference directly, on inputs divided by the length scale and outputs divided by the prior's sd.
@@ -23,12 +23,12 @@ _KERNEL = GPy.kern.RBF(1)
 _LIKELIHOOD = GPy.likelihoods.Gaussian()
 _INFERENCE = GPy.inference.latent_function_inference.ExactGaussianInference()
 
-LEAST_NOISE = 1e-6  # as a share of the prior's variance: keeps every matrix positive definite
+MIN_NOISE = 1e-6  # as a share of the prior's variance: keeps every matrix positive definite
 CURVES_AT_ONCE = 128  # bounds the memory for curves of many levels
 
-# The sd as a multiple of the curve's height at the mean bid, and the length scale as one of that
-# bid. Left free, the likelihood of two or three levels runs off to a kernel that claims to know
-# the slope.
+# The kernels to choose from: the sd as a multiple of the curve's height at the mean bid, and the
+# length scale as a multiple of that bid. With only two or three distinct bids, free optimisation
+# of the likelihood ends at a kernel that is far too sure of the slope.
 KERNELS = np.array(list(product((1, 2, 4), (1, 0.5))))
 
 
@@ -48,7 +48,7 @@ class Samples:
 
 @dataclass(frozen=True)
 class CurvePrior(Columns):
-    """The mean joins the heights at some rising knots, and past them follows bid ** power."""
+    """The mean is linear between its knots, and outside them proportional to bid ** power."""
 
     knots: Floats  # [curve, knot]
     heights: Floats
@@ -76,11 +76,11 @@ class Levels(Columns):
     """[curve, level]: the distinct bids, rising, and after them bids of 0 as padding."""
 
     bids: Floats
-    misses: Floats  # the mean at that bid, less the prior's
+    residuals: Floats  # the mean at that bid, less the prior's
     noise: Floats  # that mean's variance
 
-    def alike(self) -> Iterator[tuple[Ints, "Levels"]]:
-        """Curves with equally many levels, without the padding. Those with none are left out."""
+    def batches(self) -> Iterator[tuple[Ints, "Levels"]]:
+        """Batches of curves with equally many levels, unpadded. Those with none are left out."""
         counts = np.count_nonzero(self.bids, axis=1)
         for count in np.unique(counts[counts > 0]):
             curves = np.flatnonzero(counts == count)
@@ -88,9 +88,9 @@ class Levels(Columns):
                 yield some, Levels(*(table[some, :count] for table in vars(self).values()))
 
     def scaled(self, prior: CurvePrior) -> tuple[Floats, Floats]:
-        """The misses and the noise, in the unit of the prior's sd."""
+        """The residuals and the noise, in the unit of the prior's sd."""
         variance = prior.variance[:, None]
-        return self.misses / np.sqrt(variance), np.maximum(self.noise / variance, LEAST_NOISE)
+        return self.residuals / np.sqrt(variance), np.maximum(self.noise / variance, MIN_NOISE)
 
 
 @dataclass(frozen=True)
@@ -140,16 +140,18 @@ def fit_around_power(samples: Samples, power: float) -> CurvePosterior:
     )
     levels = sum_by_level(samples, prior)
     kernels = np.ones((len(prior), 2))
-    for curves, alike in levels.alike():
-        misfits = [_misfit(_stretched(prior.take(curves), *kernel), alike) for kernel in KERNELS]
-        kernels[curves] = KERNELS[np.round(misfits, 6).argmin(axis=0)]
+    for curves, batch in levels.batches():
+        deviances = [
+            _deviance(_stretched(prior.take(curves), *kernel), batch) for kernel in KERNELS
+        ]
+        kernels[curves] = KERNELS[np.round(deviances, 6).argmin(axis=0)]
     return _conditioned(_stretched(prior, *kernels.T), levels)
 
 
 def sum_by_level(samples: Samples, prior: CurvePrior) -> Levels:
-    """As with counts, a day's variance follows its expectation.
+    """The mean at each distinct bid, and its variance, which is proportional to its expectation.
 
-    That is read from the prior's mean, so that a lone day of zero does not pass for a certainty.
+    The expectation comes from the prior, or a single day of zero would have no variance at all.
     """
     rank = pd.Series(samples.bids).groupby(samples.curve).rank("dense")
     level = np.asarray(rank, np.intp) - 1
@@ -163,9 +165,9 @@ def sum_by_level(samples: Samples, prior: CurvePrior) -> Levels:
     height = ratio(np.maximum(values.sum(axis=1), one_click), (shape * sizes).sum(axis=1))
     expected = shape * height[:, None]
     squares = (samples.values - samples.sizes * means[cell]) ** 2 / (samples.sizes * expected[cell])
-    spare_days = samples.total(np.ones(len(level))) - np.count_nonzero(bids, axis=1)
-    scatter = np.maximum(samples.total(squares) / np.maximum(spare_days, 1), one_click)
-    return Levels(bids, means - trend, ratio(scatter[:, None] * expected, sizes))
+    degrees_of_freedom = samples.total(np.ones(len(level))) - np.count_nonzero(bids, axis=1)
+    dispersion = np.maximum(samples.total(squares) / np.maximum(degrees_of_freedom, 1), one_click)
+    return Levels(bids, means - trend, ratio(dispersion[:, None] * expected, sizes))
 
 
 def _stretched(prior: CurvePrior, sd: Floats, length_scale: Floats) -> CurvePrior:
@@ -174,23 +176,23 @@ def _stretched(prior: CurvePrior, sd: Floats, length_scale: Floats) -> CurvePrio
     )
 
 
-def _misfit(prior: CurvePrior, levels: Levels) -> Floats:
+def _deviance(prior: CurvePrior, levels: Levels) -> Floats:
     """Twice the negative log likelihood, less a constant. GPy would take a call a curve."""
-    misses, noise = levels.scaled(prior)
+    residuals, noise = levels.scaled(prior)
     count = noise.shape[1]
     covariance = prior.correlation(levels.bids, levels.bids) + noise[:, None] * np.eye(count)
-    distance = np.vecdot(misses, np.linalg.solve(covariance, misses[..., None])[..., 0])
+    distance = np.vecdot(residuals, np.linalg.solve(covariance, residuals[..., None])[..., 0])
     return np.asarray(distance + np.linalg.slogdet(covariance)[1] + count * np.log(prior.variance))
 
 
 def _conditioned(prior: CurvePrior, levels: Levels) -> CurvePosterior:
     weights, precisions = np.zeros(levels.bids.shape), [np.empty((0, 0))] * len(prior)
-    for curves, alike in levels.alike():
+    for curves, batch in levels.batches():
         priors = prior.take(curves)
-        tables = alike.bids, priors.correlation(alike.bids, alike.bids), *alike.scaled(priors)
-        for curve, bids, kernel, misses, noise in zip(curves, *tables, strict=True):
+        tables = batch.bids, priors.correlation(batch.bids, batch.bids), *batch.scaled(priors)
+        for curve, bids, kernel, residuals, noise in zip(curves, *tables, strict=True):
             found, _, _ = _INFERENCE.inference(
-                _KERNEL, bids[:, None], _LIKELIHOOD, misses[:, None], K=kernel, variance=noise
+                _KERNEL, bids[:, None], _LIKELIHOOD, residuals[:, None], K=kernel, variance=noise
             )
             weights[curve, : len(bids)] = found.woodbury_vector[:, 0]
             precisions[curve] = found.woodbury_inv

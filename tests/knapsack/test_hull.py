@@ -66,8 +66,16 @@ def test_a_group_gets_the_same_choice_alone_as_in_a_batch():
     assert (alone == together[rows]).all()
 
 
-def test_a_bonus_steers_the_choice_but_counts_toward_no_limit():
+def test_the_score_steers_the_choice_but_counts_toward_no_limit():
     revenue, cost = np.array([[10.0, 12.0], [10.0, 13.0]]), np.array([[1.0, 2.0], [1.0, 2.0]])
-    frontier = Frontier(revenue, cost, np.zeros(2, int), np.array([[0, 50.0], [0, 0]]))
+    frontier = Frontier(revenue, cost, np.zeros(2, int), revenue + np.array([[0, 50.0], [0, 0]]))
     assert frontier.most_revenue(np.zeros(1), np.array([3.0]))[0].tolist() == [1, 0]
     assert frontier.most_revenue(np.array([9.0]), np.array([9.0]))[0].tolist() == [0, 0]
+
+
+def test_a_score_that_charges_for_cost_leaves_unprofitable_budget_unspent():
+    revenue, cost, group, *_ = problems(3, groups=3, rows=6, options=7)
+    profit = revenue - cost / 0.25
+    choice, _ = Frontier(revenue, cost, group, profit).most_revenue(np.zeros(3), np.full(3, np.inf))
+    assert (choice == profit.argmax(axis=1)).all()
+    assert (choice < revenue.argmax(axis=1)).any()

@@ -9,7 +9,7 @@ import pytest
 from adsopt.models.funnel.model import FunnelModel
 from adsopt.pipeline.request import Request, no_progress
 from adsopt.pipeline.survey import Survey
-from adsopt.report.evidence import own_shares, own_shares_of_campaigns
+from adsopt.report.evidence import own_shares
 from adsopt.settings import Settings
 from adsopt.store.db.database import Database
 from tests.agency import AS_OF, portfolio
@@ -29,7 +29,7 @@ def batch(sqlite_agency):
 
 def test_more_data_means_less_is_borrowed(batch):
     model = FunnelModel(batch.portfolio, batch.market.prior)
-    campaigns = own_shares_of_campaigns(model, np.ones(len(batch.portfolio.subs)))
+    _, campaigns = own_shares(model, np.ones(len(batch.portfolio.subs)))
     busy, young, new = campaigns.own_value[:3]
     assert busy > young > 0.1
     assert new == pytest.approx(0, abs=1e-9)
@@ -47,8 +47,11 @@ def test_the_share_is_what_the_variance_falls_by_against_a_fit_without_bookings(
 
     bookings = batch.portfolio.bookings
     unseen = replace(bookings, clicks=0 * bookings.clicks, conversions=0 * bookings.conversions)
-    seen, blind = fitted(batch.portfolio), fitted(replace(batch.portfolio, bookings=unseen))
-    shares = own_shares(seen)
-    expected = pd.Series(1 - (variance(seen) / variance(blind))[:, 0])
+    seen, without_bookings = (
+        fitted(batch.portfolio),
+        fitted(replace(batch.portfolio, bookings=unseen)),
+    )
+    shares, _ = own_shares(seen, np.ones(len(batch.portfolio.subs)))
+    expected = pd.Series(1 - (variance(seen) / variance(without_bookings))[:, 0])
     # The slack is for the chance of an odd hotel, which the data itself revises.
     np.testing.assert_allclose(shares.own_booking_rate, expected, atol=0.08)

@@ -200,8 +200,8 @@ def test_workers_write_the_same_page(sqlite_agency):
     assert report(sqlite_agency, "--workers", 2) == report(sqlite_agency)
 
 
-def test_the_drawn_reach_passes_over_the_current_and_the_suggested_bids(hotels):
-    figures = re.findall(r'(?s)data-figure="reach".*?>', report(hotels))
+def test_the_drawn_frontier_passes_over_the_current_and_the_suggested_bids(hotels):
+    figures = re.findall(r'(?s)data-figure="frontier".*?>', report(hotels))
     assert len(figures) == 3
     for figure in figures:
         found = re.findall(r'data-([a-z-]+)="([\d. e+-]+)"', figure)

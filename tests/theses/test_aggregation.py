@@ -49,7 +49,7 @@ def test_only_a_countrys_failing_devices_join():
 
 def test_a_shared_curve_is_scaled_back_to_each_member():
     curves = fit_groups(daily({1: 20}, {1.2: 20}, sizes=[10, 40]), TOGETHER, np.array([0.5]))
-    clicks = curves.outlook(np.array([[1.0], [1.2]])).clicks[:, 0]
+    clicks = curves.estimates(np.array([[1.0], [1.2]])).clicks[:, 0]
     assert clicks == pytest.approx([10 * 20 / 21, 40 * 20 / 21], rel=0.1)
 
 

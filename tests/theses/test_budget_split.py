@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from adsopt.theses.budget_split import best_bids, split_budget
+from adsopt.theses.adcomb import best_bids, split_budget
 
 NO = -np.inf
 

@@ -1,1 +1,1 @@
-"""The default strategy: the most expected revenue that each campaign can safely have."""
+"""The default strategy: the best bids for each campaign's goal that safely keep its limits."""

@@ -1,79 +1,89 @@
-"""Tonight's options with what each should bring, and the outlook of any pick among them."""
+"""Tonight's candidate bids, what each should bring, and the forecast for any choice among them."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from adsopt.bidding.bounds import BidBounds
+from adsopt.bidding.goals import Objective, find_objectives
 from adsopt.domain.columns import Columns, Floats, Ints, ratio
+from adsopt.knapsack.hull import Frontier
 from adsopt.models.funnel.model import Curves, FunnelModel
 
 
 @dataclass(frozen=True)
 class CampaignForecast(Columns):
-    """A row for each campaign: what a set of bids should bring, and the sd of two logs."""
+    """A row for each campaign: what a set of bids should bring in a day."""
 
     revenue: Floats
     cost: Floats
-    roi_sd: Floats
-    cost_sd: Floats
+    roi_sd: Floats  # of log ROI
+    cost_sd: Floats  # of log cost
 
     @property
     def roi(self) -> Floats:
         return ratio(self.revenue, self.cost, np.nan)
 
     def roi_bound(self, sds: float) -> Floats:
-        """So many standard deviations above the median, which lies a little under the mean."""
+        """The ROI `sds` standard deviations above its median, which is a little under its mean."""
         return self.roi * np.exp(sds * self.roi_sd - self.roi_sd**2 / 2)
-
-    def cost_bound(self, sds: float) -> Floats:
-        return self.cost * np.exp(sds * self.cost_sd)
 
 
 class CandidateBids:
-    """Tables of [sub-campaign, column]. The first `options` columns may be picked.
+    """Tables of [sub-campaign, column]. The solver chooses among the first `options` columns.
 
-    Three more are there to compare with: the anchor's bids, those of a week ago, and the current.
+    Three more are for comparison: the anchor (the bids that people last chose), the bids of a
+    week ago, and the current ones. `lowest`, `default`, `anchor` and so on are column numbers.
     """
 
     def __init__(self, model: FunnelModel, bounds: BidBounds) -> None:
-        subs, options = model.portfolio.subs, bounds.options()
-        anchor, week_ago = (
-            np.where(
-                bounds.is_free & (bid > 0),
-                np.clip(bid, subs.min_bid, subs.max_bid),
-                bounds.default_bid,
-            )
-            for bid in (subs.anchor_bid, subs.week_ago_bid)
-        )
-        current = np.where(subs.is_open & ~model.portfolio.has_run, 0, np.nan)
-        current = np.where(np.isnan(subs.current_bid), current, subs.current_bid)
-        self.model = model
-        self.bids = np.c_[options, anchor, week_ago, current]
+        portfolio, subs, options = model.portfolio, model.portfolio.subs, bounds.options()
+
+        def allowed(bid: Floats) -> Floats:
+            within_limits = np.clip(bid, subs.min_bid, subs.max_bid)
+            return np.where(bounds.is_free & (bid > 0), within_limits, bounds.default_bid)
+
+        is_unstarted = np.isnan(subs.current_bid) & subs.is_open & ~portfolio.has_run
+        current = np.where(is_unstarted, 0, subs.current_bid)
+        self.model, self.portfolio = model, portfolio
+        self.objectives = find_objectives(portfolio.campaigns)
+        self.bids = np.c_[options, allowed(subs.anchor_bid), allowed(subs.week_ago_bid), current]
         self.options = options.shape[1]
         self.lowest, self.default, self.highest = 0, self.options // 2, self.options - 1
         self.anchor, self.week_ago, self.current = self.options + np.arange(3)
         curves = model.curves(self.bids)
-        self.is_priced = model.portfolio.total(np.isnan(curves.cost[:, 0])) == 0
-        spends = subs.is_spending[:, None]
-        self.curves = Curves(*(np.nan_to_num(table) * spends for table in vars(curves).values()))
-        self.revenue = model.portfolio.total(self.curves.revenue)  # [campaign, column]
-        self.cost = model.portfolio.total(self.curves.cost)
+        self.is_priced = portfolio.total(np.isnan(curves.cost[:, 0])) == 0  # by campaign
+        self.curves = self.summable(curves)
+        self.option_curves = Curves(*(t[:, : self.options] for t in vars(self.curves).values()))
+        self.revenue = portfolio.total(self.curves.revenue)  # [campaign, column]
+        self.cost = portfolio.total(self.curves.cost)
+
+    def summable(self, curves: Curves) -> Curves:
+        """With 0 for an unknown figure, and for a sub-campaign that cannot spend tonight."""
+        spends = self.portfolio.subs.is_spending[:, None]
+        return Curves(*(np.nan_to_num(table) * spends for table in vars(curves).values()))
+
+    def frontier(self, curves: Curves, bonus: Floats | float = 0) -> Frontier:
+        """A solver for these options, each scored by its campaign's objective plus a bonus."""
+        campaign = self.portfolio.subs.campaign
+        starts = np.searchsorted(campaign, np.arange(1, len(self.objectives)))
+        revenues, costs = np.split(curves.revenue, starts), np.split(curves.cost, starts)
+        score = np.vstack(list(map(Objective.score, self.objectives, revenues, costs)))
+        return Frontier(curves.revenue, curves.cost, campaign, score + bonus)
 
     def picked(self, columns: Ints) -> tuple[Floats, Curves]:
-        """Each sub-campaign's bid and figures in its own column."""
+        """Each sub-campaign's bid and figures, from its entry in `columns`."""
         rows = np.arange(len(columns))
         figures = (table[rows, columns] for table in vars(self.curves).values())
         return self.bids[rows, columns], Curves(*figures)
 
-    def outlook(self, columns: Ints) -> CampaignForecast:
-        """The error of a campaign's total, not the sum of its sub-campaigns' worst cases."""
-        portfolio = self.model.portfolio
+    def forecast(self, columns: Ints) -> CampaignForecast:
+        """The uncertainty is that of each campaign's total, in which independent errors cancel."""
         bids, figures = self.picked(columns)
-        revenue, cost = portfolio.total(figures.revenue), portfolio.total(figures.cost)
-        of_revenue = ratio(figures.revenue, revenue[portfolio.subs.campaign])
-        of_cost = ratio(figures.cost, cost[portfolio.subs.campaign])
-        variances = self.model.variance_of_totals(
-            bids[:, None], np.c_[of_revenue, 0 * of_revenue], np.c_[-of_cost, of_cost]
-        )
+        revenue, cost = self.portfolio.total(figures.revenue), self.portfolio.total(figures.cost)
+        revenue_share = ratio(figures.revenue, revenue[self.portfolio.subs.campaign])
+        cost_share = ratio(figures.cost, cost[self.portfolio.subs.campaign])
+        # How log ROI and log cost move with each sub-campaign's log revenue, and with its log cost.
+        on_revenue, on_cost = np.c_[revenue_share, 0 * cost_share], np.c_[-cost_share, cost_share]
+        variances = self.model.variance_of_totals(bids[:, None], on_revenue, on_cost)
         return CampaignForecast(revenue, cost, *np.sqrt(np.maximum(variances, 0)).T)

@@ -1,36 +1,64 @@
-"""The safety rule: the ROI that each campaign must keep tonight, and the most that it may spend."""
+"""The safety rule: the ROI that each campaign must keep tonight, and the most that it may spend.
 
-from collections.abc import Callable
+A campaign's *anchor* is the set of bids that people last chose. Its floor is *proved* when the
+ROI is above it with the confidence that the settings ask for.
+"""
+
 from dataclasses import dataclass
+from enum import StrEnum
 from statistics import NormalDist
-from typing import NamedTuple
 
 import numpy as np
 
 from adsopt.bidding.pooled.candidates import CampaignForecast, CandidateBids
-from adsopt.domain.columns import Columns, Flags, Floats, Ints, Texts, ratio
+from adsopt.bidding.tuning import TUNING
+from adsopt.domain.columns import Columns, Flags, Floats, Texts, ratio
+from adsopt.domain.names import Status
 from adsopt.domain.pacing import Budgets
 from adsopt.knapsack.hull import Frontier
 from adsopt.settings import BiddingSettings
 
-MARGIN = 0.01  # over the anchor's ROI: the errors of picking the best-looking bids all point up
-OVERSHOOT = 0.3  # of the gap by which the anchor surely misses the floor, recovery aims above it
-NEAR = 0.02  # closer than this to a limit counts as at it
-USUAL_HEADROOM, HEADROOM_SD = 1.5, 0.5  # how far above its floor an ROI is unremarkable
-STARVATION = 0.1  # recovery keeps this share of the anchor's revenue, so that data keeps coming
+
+class RoiSource(StrEnum):
+    PROOF = "proof"
+    ANCHOR = "anchor"
+    FLOOR = "floor"
+    DATA = "data"
+    GOAL = "goal"
+
+
+class CostSource(StrEnum):
+    BUDGET = "budget"
+    WEEK = "week"
+    ANCHOR = "anchor"
+
+
+# What set each limit, as the reasons, explain and the report all put it.
+ROI_SOURCES = {
+    RoiSource.PROOF: "the floor, plus a margin for uncertainty",
+    RoiSource.ANCHOR: "just above the ROI of the bids that people last chose",
+    RoiSource.FLOOR: "the floor, plus a margin for optimistic estimates",
+    RoiSource.DATA: "the highest ROI that leaves enough traffic to learn from",
+    RoiSource.GOAL: "the highest ROI that keeps most of the revenue",
+}
+COST_SOURCES = {
+    CostSource.BUDGET: "the budget, less a margin for uncertainty",
+    CostSource.WEEK: "the cap on how fast spend may grow in a week",
+    CostSource.ANCHOR: "the cap on growth while the ROI may be under the floor",
+}
 
 
 @dataclass(frozen=True)
 class Limits(Columns):
-    """A row for each campaign, in expected values: the margins for doubt are already in them."""
+    """For each campaign, limits on the expected ROI and cost. They include the safety margins."""
 
     roi: Floats
-    roi_source: Texts  # "proof", "anchor", "floor", "data" or "goal"
+    roi_source: Texts  # the value of a RoiSource
     cost: Floats
-    cost_source: Texts  # "budget", "week" or "anchor"
+    cost_source: Texts  # the value of a CostSource
 
-    def kept_by(self, outlook: CampaignForecast) -> Flags:
-        return (outlook.revenue >= self.roi * outlook.cost) & (outlook.cost <= self.cost)
+    def kept_by(self, forecast: CampaignForecast) -> Flags:
+        return (forecast.revenue >= self.roi * forecast.cost) & (forecast.cost <= self.cost)
 
 
 class SafetyRule:
@@ -41,80 +69,66 @@ class SafetyRule:
         budgets: Budgets,
         settings: BiddingSettings,
     ) -> None:
-        campaigns = candidates.model.portfolio.campaigns
+        revenue, cost, anchor = candidates.revenue, candidates.cost, candidates.anchor
         self.sds = NormalDist().inv_cdf(settings.confidence)
-        self.floor, self.budget = campaigns.min_roi, budgets.tonight
-        revenue, cost = (
-            candidates.revenue[:, candidates.anchor],
-            candidates.cost[:, candidates.anchor],
+        self.floor, self.budget = candidates.portfolio.campaigns.min_roi, budgets.tonight
+        self.anchor_roi = ratio(revenue[:, anchor], cost[:, anchor])
+        min_revenue = TUNING.min_revenue_share * revenue[:, anchor]
+        can_earn_too_little = revenue[:, candidates.lowest] < min_revenue
+        self.max_roi_for_data = np.where(
+            can_earn_too_little, frontier.highest_roi(min_revenue), np.inf
         )
-        self.anchor_roi = ratio(revenue, cost)
-        least = STARVATION * revenue
-        can_starve = candidates.revenue[:, candidates.lowest] < least
-        self.starving_roi = np.where(can_starve, frontier.highest_roi(least), np.inf)
-        best = frontier.highest_roi(settings.kept_revenue * revenue)
-        self.goal_roi = np.where(campaigns.goal == "roi", best, 0)
-        # A jump that people made themselves is not adsopt's to undo.
-        self.week_cap = np.maximum(
-            settings.weekly_growth * candidates.cost[:, candidates.week_ago],
-            candidates.cost[:, candidates.default],
+        best_roi = frontier.highest_roi(settings.kept_revenue * revenue[:, anchor])
+        self.goal_roi = np.where(
+            [each.maximises_roi for each in candidates.objectives], best_roi, 0
         )
-        self.anchor_cap = settings.unproved_growth * cost
+        # The cap is never under the present cost, lest it undo a rise that people made themselves.
+        grown = settings.weekly_growth * cost[:, candidates.week_ago]
+        self.week_cap = np.maximum(grown, cost[:, candidates.default])
+        self.anchor_cap = settings.unproved_growth * cost[:, anchor]
 
-    def limits(self, outlook: CampaignForecast) -> Limits:
-        """For bids about as uncertain as those of this outlook.
+    def limits(self, forecast: CampaignForecast) -> Limits:
+        """The limits for bids that are about as uncertain as those of this forecast.
 
-        The ROI must beat both the anchor's and the floor, but need never pass the one that
-        proves the floor, nor the one that would starve the campaign of data.
+        The ROI must beat both the anchor's and the floor. But it need never be higher than is
+        enough to prove the floor, nor so high that too little traffic is left to learn from.
         """
-        proof = self.floor * np.exp(self.sds * outlook.roi_sd + outlook.roi_sd**2 / 2)
-        proof *= self._luck(outlook)
-        sure_gap = ratio(self.floor, self.anchor_roi * np.exp(2 * outlook.roi_sd), 1)
-        climb = self.floor * np.maximum(1, sure_gap) ** OVERSHOOT * (1 + MARGIN)
-        roi = _most(anchor=self.anchor_roi * (1 + MARGIN), floor=climb)
-        is_proved = proof <= roi.value
-        roi = _least(roi, proof=proof, data=self.starving_roi)
-        roi = _most(roi, goal=self.goal_roi)
-        cost = _least(
-            budget=self.budget * np.exp(-self.sds * outlook.cost_sd),
-            week=self.week_cap,
-            anchor=np.where(is_proved, np.inf, self.anchor_cap),
+        sd, margin = forecast.roi_sd, 1 + TUNING.roi_margin
+        proof = self.floor * np.exp(self.sds * sd + sd**2 / 2) * self._allowance_for_luck(sd)
+        shortfall = ratio(self.floor, self.anchor_roi * np.exp(TUNING.shortfall_sds * sd), 1)
+        above_floor = self.floor * np.maximum(1, shortfall) ** TUNING.recovery_overshoot * margin
+        target = np.maximum(self.anchor_roi * margin, above_floor)
+        safe_roi = np.minimum.reduce([target, proof, self.max_roi_for_data])
+        first_that_applies = {
+            RoiSource.GOAL: self.goal_roi > safe_roi,
+            RoiSource.DATA: self.max_roi_for_data < np.minimum(target, proof),
+            RoiSource.PROOF: proof < target,
+            RoiSource.FLOOR: above_floor > self.anchor_roi * margin,
+        }
+        caps = {
+            CostSource.BUDGET: self.budget * np.exp(-self.sds * forecast.cost_sd),
+            CostSource.WEEK: self.week_cap,
+            CostSource.ANCHOR: np.where(proof <= target, np.inf, self.anchor_cap),
+        }
+        return Limits(
+            roi=np.maximum(safe_roi, self.goal_roi),
+            roi_source=np.select(
+                [*first_that_applies.values()], [*first_that_applies], RoiSource.ANCHOR
+            ),
+            cost=np.min([*caps.values()], axis=0),
+            cost_source=np.array([*caps])[np.argmin([*caps.values()], axis=0)],
         )
-        return Limits(*roi, *cost)
 
-    def _luck(self, outlook: CampaignForecast) -> Floats:
-        """People set a floor near what a campaign earns: thin evidence of far more is partly luck.
+    def _allowance_for_luck(self, roi_sd: Floats) -> Floats:
+        """A factor of 1 or more on the ROI that proves the floor. No forecast depends on it.
 
-        This only ever adds caution: no forecast depends on the floor.
+        People set a floor near what a campaign earns, so an uncertain estimate far above the
+        floor is partly luck. This is how far a prior centred near the floor would shrink it.
         """
-        surplus = np.maximum(1, ratio(self.anchor_roi, self.floor * USUAL_HEADROOM, 1))
-        return np.asarray(surplus ** (outlook.roi_sd**2 / (outlook.roi_sd**2 + HEADROOM_SD**2)))
+        excess = np.maximum(1, ratio(self.anchor_roi, self.floor * TUNING.usual_roi_over_floor, 1))
+        return np.asarray(excess ** (roi_sd**2 / (roi_sd**2 + TUNING.roi_over_floor_sd**2)))
 
     def statuses(self, before: CampaignForecast, after: CampaignForecast) -> Texts:
-        is_missed = before.revenue < self.floor * before.cost * (1 - NEAR)
-        is_shown = (after.roi_bound(-self.sds) >= self.floor) | (after.cost == 0)
-        return np.select([is_missed, is_shown], ["recover", "grow"], "rebalance").astype(object)
-
-
-class _Bound(NamedTuple):
-    """For each campaign, the candidate that won, and its name."""
-
-    value: Floats
-    source: Texts
-
-
-def _least(*earlier: _Bound, **named: Floats) -> _Bound:
-    return _extreme(np.argmin, earlier, named)
-
-
-def _most(*earlier: _Bound, **named: Floats) -> _Bound:
-    return _extreme(np.argmax, earlier, named)
-
-
-def _extreme(
-    which: Callable[..., Ints], earlier: tuple[_Bound, ...], named: dict[str, Floats]
-) -> _Bound:
-    new = (_Bound(value, np.full(len(value), name, object)) for name, value in named.items())
-    values, names = map(np.array, zip(*earlier, *new, strict=True))
-    winner = which(values, axis=0), np.arange(values.shape[1])
-    return _Bound(values[winner], names[winner])
+        is_missed = before.revenue < self.floor * before.cost * (1 - TUNING.limit_tolerance)
+        is_proved = (after.roi_bound(-self.sds) >= self.floor) | (after.cost == 0)
+        return np.select([is_missed, is_proved], [Status.RECOVER, Status.GROW], Status.REBALANCE)

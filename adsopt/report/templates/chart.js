@@ -41,7 +41,7 @@ function scale(low, high, from, to) {
 
 const knownPoints = (x, y) => x.map((at, n) => [at, y[n], n]).filter(([, value]) => Number.isFinite(value));
 
-// The pen lifts over an unknown value.
+// An unknown value leaves a gap in the line.
 const path = (x, y, toX, toY) =>
   knownPoints(x, y)
     .map(([at, value, n]) => `${Number.isFinite(y[n - 1]) ? "L" : "M"}${toX(at).toFixed(1)} ${toY(value).toFixed(1)}h0`)

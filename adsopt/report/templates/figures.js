@@ -21,7 +21,7 @@ function weeklyMeans(values) {
 }
 
 const FIGURES = {
-  reach(data, currency) {
+  frontier(data, currency) {
     const spends = numbers(data.farCost);
     const point = (text) => ({ mark: "dots", x: [numbers(text)[0]], y: [numbers(text)[1]] });
     return {
@@ -30,7 +30,7 @@ const FIGURES = {
       yLabel: inCurrency("Revenue a day", currency),
       fromZero: true,
       layers: [
-        { mark: "line", style: "reach", label: "Within tonight's steps", x: numbers(data.nearCost), y: numbers(data.nearRevenue) },
+        { mark: "line", style: "frontier", label: "Within tonight's steps", x: numbers(data.nearCost), y: numbers(data.nearRevenue) },
         { mark: "line", style: "expected", label: "Best for each spend", x: spends, y: numbers(data.farRevenue) },
         { mark: "ray", style: "floor", label: `ROI floor of ${Number(data.floor)}`, slope: Number(data.floor) },
         budgetLayer("upright", "x", Number(data.budget), Math.max(...spends)),
@@ -91,9 +91,9 @@ const FIGURES = {
 
 // `name` is "clicks" or "cost". The curve's bids are evenly spaced in logs between two ends.
 function bidFigure(data, name, { current, suggested, bidUnit, currency }) {
-  const [y, doubt, [first, last]] = [data[name], data[`${name}Doubt`], data.bids].map(numbers);
+  const [y, margin, [first, last]] = [data[name], data[`${name}Margin`], data.bids].map(numbers);
   const x = y.map((_, n) => first * (last / first) ** (n / (y.length - 1)));
-  const edge = (sign) => y.map((value, n) => value * Math.exp(sign * doubt[n]));
+  const edge = (sign) => y.map((value, n) => value * Math.exp(sign * margin[n]));
   const [bids, days, seen] = [data.seenBid, data.seenDays, name === "clicks" ? data.seenClicks : data.seenCost].map(numbers);
   const radius = days.map((count) => 2 + Math.sqrt(count) / 2);
   const tip = seen.map((value, n) => `${value} a day, over ${days[n]} days at ${bids[n]}`);
