@@ -1,4 +1,4 @@
-"""Findings in the portfolio as a night sees it."""
+"""The findings of `adsopt check` in the cleaned and summed data that a nightly run uses."""
 
 from collections.abc import Iterator
 
@@ -9,15 +9,13 @@ from adsopt.domain.money import amount, counted, some
 from adsopt.domain.names import OTHER_DEVICE, UNKNOWN_COUNTRY
 from adsopt.domain.pacing import pace
 from adsopt.domain.portfolio import CLEANING_RULES, Portfolio
-from adsopt.quality.day_statistics import medians
+from adsopt.quality.day_statistics import medians_where
 from adsopt.quality.findings import Finding, Level
 from adsopt.quality.flaws import Flaw
 from adsopt.quality.holds import days_text
+from adsopt.quality.thresholds import THRESHOLDS
 
-ROUTINE_SHARE = 0.05  # of a campaign's rows, for one cleaning rule
-ENORMOUS = 20  # times the worth of the campaign's usual booking
-
-CLEANING_FIXES = (
+CLEANING_FIXES = (  # in the order of CLEANING_RULES
     "Give every row its impressions, clicks, cost and conversions, as numbers of 0 or more.",
     "Check that the two columns are not swapped.",
     "Check that clicks and cost come from the same report.",
@@ -29,8 +27,8 @@ UNLISTED = (
     "metasearches_countries."
 )
 MISSING_BIDS = (
-    "Some days in {} have no known bid, or an absurd one, and so teach no curve. Add the "
-    "earlier rows to bids, or load bid_device in the same unit."
+    "Some days in {} have no known bid, or an implausible one, so they are not used to fit the "
+    "curves. Add the earlier rows to bids, or load bid_device in the same unit."
 )
 OUTSIDE_LIMITS = (
     "Bids in {} lie outside their limits, and will go straight to the nearest. If that is "
@@ -51,14 +49,14 @@ def campaign_findings(portfolio: Portfolio) -> list[Finding]:
 
 
 def _bad_days(portfolio: Portfolio) -> Found:
-    """Those that are over. One that goes on is the reason of a hold."""
+    """Flaws that have ended. An ongoing flaw is reported as the reason for a hold instead."""
     for row in np.flatnonzero(portfolio.flaws.any(axis=1)):
         flaws = portfolio.flaws[row]
         for ages in np.split(np.arange(len(flaws)), np.flatnonzero(np.diff(flaws)) + 1):
             flaw = Flaw(flaws[ages[0]])
             if flaw and (ages[0] > 0 or flaw is Flaw.SHORT):
                 when = days_text(portfolio.calendar, ages[0], ages[-1])
-                message = f"{flaw.symptom} {when}, so the night leaves that out. {flaw.fix}"
+                message = f"{flaw.symptom} {when}, so that data is left out. {flaw.fix}"
                 yield int(row), "warning", flaw.label, message
     is_empty = (portfolio.days.rows.sum(axis=1) + portfolio.dropped_rows.sum(axis=1)) == 0
     for row in np.flatnonzero(is_empty):
@@ -78,7 +76,8 @@ def _cleaned_rows(portfolio: Portfolio) -> Found:
             f"Cleaning drops {counted(dropped[row, rule], 'row')} ({share:.1%}) with "
             f"{CLEANING_RULES[rule]}. {CLEANING_FIXES[rule]}"
         )
-        yield row, "warning" if share > ROUTINE_SHARE else "note", CLEANING_RULES[rule], message
+        level: Level = "warning" if share > THRESHOLDS.routine_dropped_share else "note"
+        yield row, level, CLEANING_RULES[rule], message
 
 
 def _budgets(portfolio: Portfolio) -> Found:
@@ -109,8 +108,8 @@ def _subcampaigns(portfolio: Portfolio) -> Found:
 def _enormous_bookings(portfolio: Portfolio) -> Found:
     days, stated = portfolio.days, portfolio.campaigns.average_booking_value
     worth = ratio(days.conversion_value, np.maximum(days.conversions, 1) * (days.conversions > 0))
-    usual = np.where(stated > 0, stated, medians(np.where(worth > 0, worth, np.nan)))
-    for row in np.flatnonzero(worth.max(axis=1) > ENORMOUS * usual):
+    usual = np.where(stated > 0, stated, medians_where(worth > 0, worth))
+    for row in np.flatnonzero(worth.max(axis=1) > THRESHOLDS.enormous_booking_factor * usual):
         age = worth[row].argmax()
         message = (
             f"A booking on {portfolio.calendar.day(age)} is worth {amount(worth[row, age])}, where "

@@ -1,68 +1,75 @@
-"""Days that were loaded more than once. Twice the rows may be new countries, so rows must match."""
+"""Find days that were loaded more than once.
+
+Extra rows may just be new countries, so a day counts as duplicated only if its rows repeat, or if
+all its counts are even, as they are when a second load is added onto the stored rows.
+"""
 
 import numpy as np
 
 from adsopt.domain.columns import Flags, Floats, Ints, ratio
 from adsopt.domain.portfolio import DailyTotals
-from adsopt.quality.day_statistics import days_before, medians, surprise
+from adsopt.quality.day_statistics import days_before, medians, medians_where, surprisal
 from adsopt.quality.flaws import RowChecks
+from adsopt.quality.thresholds import THRESHOLDS
 
-MORE_ROWS = 1.4
-FEWEST_REPEATED = 10  # impressions; a few small rows can match by chance
-LOAD_SURPRISE = 14
-EVEN_COUNTS = 20  # are all even by chance once in a million
+COUNTS_PER_ROW = 3  # impressions, clicks and eligible impressions
 
 
 def days_to_recount(days: DailyTotals) -> Flags:
-    """The days with suspiciously many rows, and a quiet one to compare them with."""
-    quiet_age = _quiet_ages(days)
-    quiet_rows = np.take_along_axis(days.rows, quiet_age, axis=1)
-    usual_rows = medians(np.where(days.rows > 0, days.rows, np.nan))[:, None]
-    is_swollen = days.rows > MORE_ROWS * usual_rows + 1.5 * np.sqrt(usual_rows)
-    is_multiple = (_common_factors(days) > 1) & (days.rows > 1.6 * quiet_rows)
-    suspect = (is_swollen | is_multiple) & (days.impressions >= 2 * FEWEST_REPEATED)
-    is_quiet = np.arange(days.rows.shape[1]) == quiet_age
-    return np.asarray(suspect | (is_quiet & suspect.any(axis=1, keepdims=True)))
+    """The days to check for repeated rows, and the reference day to compare them with."""
+    reference_age = _reference_ages(days)
+    reference_rows = np.take_along_axis(days.rows, reference_age, axis=1)
+    usual = medians_where(days.rows > 0, days.rows)[:, None]
+    most_rows = THRESHOLDS.excess_volume * usual + THRESHOLDS.excess_rows_sds * np.sqrt(usual)
+    exceeds_reference = days.rows > THRESHOLDS.excess_over_reference * reference_rows
+    is_suspect = (days.rows > most_rows) | (exceeds_reference & (_common_divisors(days) > 1))
+    is_suspect &= days.impressions >= 2 * THRESHOLDS.min_duplicate_impressions
+    is_reference = np.arange(days.rows.shape[1]) == reference_age
+    return np.asarray(is_suspect | (is_reference & is_suspect.any(axis=1, keepdims=True)))
 
 
 def days_to_halve(days: DailyTotals) -> Flags:
-    """The days that a second load may have been added to, row by row: twice as big, and even."""
-    usual = medians(np.where(days.rows > 0, days.impressions, np.nan))[:, None]
-    is_odd = _common_factors(days) % 2 == 1
-    can_show = (3 * days.rows >= EVEN_COUNTS) & (is_odd.sum(axis=1, keepdims=True) >= 7)
-    return np.asarray((days.impressions > MORE_ROWS * usual) & ~is_odd & can_show)
+    """The days to check for even counts in every row: unusually large, with even totals."""
+    usual = medians_where(days.rows > 0, days.impressions)[:, None]
+    is_odd = _common_divisors(days) % 2 == 1
+    is_testable = COUNTS_PER_ROW * days.rows >= THRESHOLDS.min_even_counts
+    is_testable &= is_odd.sum(axis=1, keepdims=True) >= THRESHOLDS.min_odd_days
+    return np.asarray((days.impressions > THRESHOLDS.excess_volume * usual) & ~is_odd & is_testable)
 
 
 def count_copies(days: DailyTotals, row_checks: RowChecks, is_doubled_load: Flags) -> Floats:
-    """How many times over each day was loaded; 1 for a sound one."""
-    distinct_impressions = row_checks.distinct_impressions
-    repeats = ratio(days.impressions, distinct_impressions, 1)
+    """How many times each day was loaded; 1 for a normal day."""
+    distinct = row_checks.distinct_impressions
+    repeats = ratio(days.impressions, distinct, 1)
     # A platform that splits its rows evenly has identical rows on every day.
-    copies = repeats / np.maximum(np.take_along_axis(repeats, _quiet_ages(days), axis=1), 1)
-    is_copied = (copies > 1.3) & (days.impressions - distinct_impressions >= FEWEST_REPEATED)
-    is_even = is_doubled_load & (days.rows > 0) & (_common_factors(days) % 2 == 0)
-    is_even |= row_checks.even_counts >= EVEN_COUNTS
+    copies = repeats / np.maximum(np.take_along_axis(repeats, _reference_ages(days), axis=1), 1)
+    is_copied = copies > THRESHOLDS.duplicate_ratio
+    is_copied &= days.impressions - distinct >= THRESHOLDS.min_duplicate_impressions
+    is_even = is_doubled_load & (days.rows > 0) & (_common_divisors(days) % 2 == 0)
+    is_even |= row_checks.even_counts >= THRESHOLDS.min_even_counts
     return np.select([is_copied, is_even], [copies, 2], 1)
 
 
 def doubled_days(days: DailyTotals) -> Flags:
-    """By age, for one metasearch: traffic leaps, and hardly a campaign has an odd count."""
+    """By age, for one metasearch: traffic jumps, and almost no campaign has an odd total."""
     has_rows = days.impressions > 0
     campaigns = has_rows.sum(axis=0)
-    odd = (has_rows & (_common_factors(days) % 2 == 1)).sum(axis=0)
+    odd = (has_rows & (_common_divisors(days) % 2 == 1)).sum(axis=0)
     usually_odd = campaigns * ratio(odd.sum(), campaigns.sum())
     total = days.impressions.sum(axis=0, keepdims=True)
-    has_leapt = total > MORE_ROWS * medians(days_before(total, total > 0, 21))
-    is_even = (odd <= usually_odd / 4) & (surprise(odd, usually_odd, 0.01) > LOAD_SURPRISE)
-    return np.asarray(has_leapt[0] & is_even)
+    has_jumped = total > THRESHOLDS.excess_volume * medians(days_before(total, total > 0))
+    odd_surprisal = surprisal(odd, usually_odd, THRESHOLDS.odd_count_cv)
+    is_even = odd <= THRESHOLDS.doubled_odd_share * usually_odd
+    return np.asarray(has_jumped[0] & is_even & (odd_surprisal > THRESHOLDS.doubled_load_surprisal))
 
 
-def _common_factors(days: DailyTotals) -> Ints:
+def _common_divisors(days: DailyTotals) -> Ints:
     counts = np.array([days.impressions, days.clicks, days.eligible_impressions])
     return np.asarray(np.gcd.reduce(np.minimum(counts, 2.0**53).astype(int)))
 
 
-def _quiet_ages(days: DailyTotals) -> Ints:
-    """[campaign, 1]: the day at the lowest tenth by rows, among those that have any."""
+def _reference_ages(days: DailyTotals) -> Ints:
+    """[campaign, 1]: a day with so few rows that it was surely loaded only once."""
     order = np.argsort(np.where(days.rows > 0, days.rows, np.inf), axis=1, kind="stable")
-    return np.take_along_axis(order, (days.rows > 0).sum(axis=1, keepdims=True) // 10, axis=1)
+    rank = (days.rows > 0).sum(axis=1, keepdims=True) * THRESHOLDS.reference_percentile // 100
+    return np.take_along_axis(order, rank, axis=1)

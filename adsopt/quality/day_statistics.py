@@ -1,19 +1,20 @@
-"""Sums and medians along the days, and the odds of a run of days without something."""
+"""Statistics along the days of [campaign, age] arrays. A *run* is a series of consecutive days."""
 
 import numpy as np
 from scipy.special import betainc
 
-from adsopt.domain.columns import Flags, Floats, ratio
+from adsopt.domain.columns import Flags, Floats
+from adsopt.quality.thresholds import THRESHOLDS
 
-FEWEST_USUAL_DAYS = 7
 SD_PER_MEDIAN_DEVIATION = 1.4826
 
 
 def has_begun(rows: Floats) -> Flags:
+    """The days from each campaign's first row on."""
     return np.cumsum(rows[:, ::-1], axis=1)[:, ::-1] > 0
 
 
-def is_newest(flags: Flags) -> Flags:
+def current_run(flags: Flags) -> Flags:
     """The run of flagged days that reaches the newest day."""
     return np.logical_and.accumulate(flags, axis=1)
 
@@ -26,48 +27,44 @@ def run_totals(flags: Flags, values: Floats | Flags) -> Floats:
 
 
 def medians(values: Floats) -> Floats:
-    """Along the last axis, passing over NaN. Of two in the middle, the lower."""
+    """Along the last axis, ignoring NaN. Of two middle values, it takes the lower."""
     middle = np.maximum((~np.isnan(values)).sum(axis=-1, keepdims=True) - 1, 0) // 2
     return np.take_along_axis(np.sort(values, axis=-1), middle, axis=-1)[..., 0]
 
 
-def deviations(values: Floats) -> Floats:
-    """A standard deviation along the last axis that a few bad days cannot move."""
+def medians_where(is_counted: Flags, values: Floats) -> Floats:
+    return medians(np.where(is_counted, values, np.nan))
+
+
+def robust_sds(values: Floats) -> Floats:
+    """Standard deviations along the last axis, from the median absolute deviation."""
     return SD_PER_MEDIAN_DEVIATION * medians(np.abs(values - medians(values)[..., None]))
 
 
-def days_before(values: Floats, counted: Flags, days: int) -> Floats:
-    """[campaign, age, day]: the nearest counted days before each. The oldest borrow newer ones."""
+def days_before(values: Floats, counted: Flags, days: int = THRESHOLDS.baseline_days) -> Floats:
+    """[campaign, age, day]: the counted days before each day. The oldest days use later ones."""
     packed = np.take_along_axis(
         np.where(counted, values, np.nan), np.argsort(~counted, axis=1, kind="stable"), axis=1
     )
     packed = np.pad(packed, ((0, 0), (0, days)), constant_values=np.nan)
-    last_start = np.maximum(counted.sum(axis=1, keepdims=True) - FEWEST_USUAL_DAYS, 0)
+    last_start = np.maximum(counted.sum(axis=1, keepdims=True) - THRESHOLDS.min_baseline_days, 0)
     start = np.minimum(np.cumsum(counted, axis=1), last_start)
     spans = np.lib.stride_tricks.sliding_window_view(packed, days, axis=1)
     return np.asarray(spans[np.arange(len(values))[:, None], start])
 
 
-def carried_on(values: Floats, is_known: Flags) -> Floats:
+def forward_filled(values: Floats, is_known: Flags) -> Floats:
     """Each day's value, or else that of the nearest known day before it; 0 without one."""
     ages = np.where(is_known, np.arange(values.shape[1]), values.shape[1])
     nearest = np.minimum.accumulate(ages[:, ::-1], axis=1)[:, ::-1]
     return np.take_along_axis(np.pad(values, ((0, 0), (0, 1))), nearest, axis=1)
 
 
-def surprise(seen: Floats | float, expected: Floats, spread: Floats | float) -> Floats:
-    """-ln of the chance of so few, for a count whose true mean is uncertain by `spread`.
+def surprisal(seen: Floats | float, expected: Floats, cv: Floats | float) -> Floats:
+    """-ln of the p-value of a count of at most `seen`. 14 is one chance in a million.
 
-    The count is negative binomial. 14 means once in a million.
+    The count is negative binomial: Poisson, with a mean whose coefficient of variation is `cv`.
     """
-    shape = 1 / np.square(spread)
+    shape = 1 / np.square(cv)
     chance = betainc(shape, seen + 1, shape / (shape + expected))
     return np.asarray(-np.log(np.maximum(chance, 1e-300)))
-
-
-def drought(events: Floats, trials: Floats, is_dry: Flags, drift: float) -> tuple[Floats, Floats]:
-    """For each dry day's run: the events that the other days' rate promised, and their spread."""
-    elsewhere = events.sum(axis=1, keepdims=True) - run_totals(is_dry, events)
-    run_trials = run_totals(is_dry, trials)
-    rate = ratio(elsewhere, trials.sum(axis=1, keepdims=True) - run_trials)
-    return rate * run_trials, np.sqrt(drift**2 + 1 / np.maximum(elsewhere, 0.01))

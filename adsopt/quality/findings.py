@@ -1,8 +1,8 @@
-"""One thing that `check` found."""
+"""A problem that `adsopt check` reports."""
 
 from typing import Literal, NamedTuple, get_args
 
-# A fault leaves something out of the night, a warning may bend its advice, and a note is routine.
+# A fault excludes something from a run, a warning may distort its bids, a note is routine.
 Level = Literal["fault", "warning", "note"]
 LEVELS: tuple[Level, ...] = get_args(Level)
 

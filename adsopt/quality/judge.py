@@ -1,4 +1,4 @@
-"""Put the signs together: first for each metasearch, and then for each campaign."""
+"""Combine the rules into a Flaw for each day: first by metasearch, and then by campaign."""
 
 from dataclasses import dataclass
 
@@ -10,15 +10,14 @@ from adsopt.domain.portfolio import Campaigns, DailyTotals
 from adsopt.quality import copies, prices, tracking, volume
 from adsopt.quality.day_statistics import has_begun
 from adsopt.quality.flaws import Flaw, RowChecks
-from adsopt.quality.tracking import BOOKING_DRIFT, FAULT_SURPRISE
 
 
 class LoadChecks(BaseModel, frozen=True):
-    """What only the whole portfolio can show. It is stored with the market prior."""
+    """What the totals of all hotels show about the loads. It is stored with the market prior."""
 
     bad_ages: dict[str, dict[Flaw, list[int]]] = {}  # by metasearch
-    old_outages: dict[str, list[int]] = {}  # by metasearch: untracked ages beyond the window
-    booking_levels: dict[str, list[float]] = {}  # by metasearch and age
+    old_outages: dict[str, list[int]] = {}  # by metasearch: untracked ages older than the window
+    booking_levels: dict[str, list[float]] = {}  # by metasearch and age: a share of the usual
     price_ceilings: prices.Ceilings = {}
 
     def has(self, flaw: Flaw, campaigns: Campaigns, days: int) -> Flags:
@@ -44,37 +43,37 @@ def _flags(ages_by_metasearch: dict[str, list[int]], campaigns: Campaigns, days:
 
 @dataclass(frozen=True)
 class Overstatement:
-    """By how many times each day's figures are too high; 1 on a sound day."""
+    """How many times too high each day's figures are; 1 on a correct day."""
 
-    copies: Floats
-    cost: Floats  # besides the copies
+    copies: Floats  # from repeated loads
+    cost: Floats  # from a wrong unit
 
 
 def judge_loads(
     campaigns: Campaigns, days: DailyTotals, stops: Flags, reported: Floats
 ) -> LoadChecks:
-    """`reported` is the share of each age's bookings that should be known by now."""
+    """`reported` is the share of each age's bookings that should have been reported."""
     bad_ages, levels = {}, {}
-    is_dry = tracking.untracked_days(days, reported)
+    is_untracked_overall = tracking.untracked_days(days, reported)
     for metasearch in np.unique(campaigns.metasearch):
         own = campaigns.metasearch == metasearch
-        site = days.take(own)
-        flaws = _metasearch_flaws(site, stops[own], reported)
-        # One tracker often serves every metasearch, and a small one cannot show its outage alone.
-        flaws[Flaw.UNTRACKED] |= is_dry & ~site.conversions.any(axis=0)
+        own_days = days.take(own)
+        flaws = _metasearch_flaws(own_days, stops[own], reported)
+        # Metasearches often share a tracker, and a small one has too few bookings to test alone.
+        flaws[Flaw.UNTRACKED] |= is_untracked_overall & ~own_days.conversions.any(axis=0)
         bad_ages[metasearch] = {flaw: np.flatnonzero(flaws[flaw]).tolist() for flaw in flaws}
-        levels[metasearch] = tracking.booking_levels(site, reported).tolist()
+        levels[metasearch] = tracking.booking_levels(own_days, reported).tolist()
     ceilings = prices.price_ceilings(campaigns, days)
     return LoadChecks(bad_ages=bad_ages, booking_levels=levels, price_ceilings=ceilings)
 
 
 def _metasearch_flaws(days: DailyTotals, stops: Flags, reported: Floats) -> dict[Flaw, Flags]:
     is_doubled = copies.doubled_days(days)
-    counts = volume.Volume.of(days, np.where(is_doubled, 2.0, 1.0))
-    is_short, is_stump = volume.short_days(counts, stops)
+    counts = volume.Volume(days, np.where(is_doubled, 2.0, 1.0), stops)
+    is_short, has_collapsed = volume.short_days(counts)
     return {
-        Flaw.MISSED: volume.missed_days(counts, stops),
-        Flaw.PARTIAL: volume.partial_days(counts, stops) | is_stump,
+        Flaw.MISSED: volume.missed_days(counts),
+        Flaw.PARTIAL: volume.partial_days(counts) | has_collapsed,
         Flaw.SHORT: is_short,
         Flaw.DOUBLED: is_doubled,
         Flaw.MISPRICED: prices.mispriced_days(days),
@@ -102,30 +101,29 @@ def judge_days(
     row_checks: RowChecks,
     reported: Floats,
 ) -> Ints:
-    """Each day's Flaw: the first that applies."""
+    """Each day's Flaw. Where several apply, the first in the list below is given."""
 
-    def shared(flaw: Flaw) -> Flags:
+    def load_is(flaw: Flaw) -> Flags:
         return loads.has(flaw, campaigns, len(reported))
 
-    excess, stops = overstatement(campaigns, days, loads, row_checks), row_checks.stops
-    counts = volume.Volume.of(days, excess.copies)
+    excess = overstatement(campaigns, days, loads, row_checks)
+    counts = volume.Volume(days, excess.copies, row_checks.stops)
     has_rows = days.rows > 0
-    is_partial = shared(Flaw.PARTIAL) & ~counts.is_plainly_whole()
-    is_absent = ~has_rows & ~counts.is_stopped(stops)
+    is_partial = load_is(Flaw.PARTIAL) & ~counts.is_clearly_complete()
+    is_absent = ~has_rows & ~counts.is_stopped
     bookings, clicks = tracking.bookings_and_clicks(days, reported)
     bookings, clicks = bookings / excess.copies, clicks / excess.copies
     levels = loads.levels(campaigns, len(reported))
-    is_untracked = tracking.dry_surprise(bookings, clicks, BOOKING_DRIFT, levels) > FAULT_SURPRISE
-    is_untracked |= tracking.shares_drought(bookings, clicks, shared(Flaw.UNTRACKED))
-    is_clickless = tracking.is_clickless(days, row_checks.lost_rows, shared(Flaw.CLICKLESS))
-    signs = {
-        Flaw.MISSED: is_absent & (shared(Flaw.MISSED) | is_partial),
-        Flaw.SILENT: counts.is_silent(stops),
+    is_untracked = tracking.is_untracked(bookings, clicks, load_is(Flaw.UNTRACKED), levels)
+    is_clickless = tracking.is_clickless(days, row_checks.lost_rows, load_is(Flaw.CLICKLESS))
+    found = {
+        Flaw.MISSED: is_absent & (load_is(Flaw.MISSED) | is_partial),
+        Flaw.SILENT: counts.is_silent(),
         Flaw.DOUBLED: excess.copies > 1,
         Flaw.MISPRICED: excess.cost != 1,
         Flaw.CLICKLESS: has_rows & is_clickless,
-        Flaw.PARTIAL: has_rows & (is_partial | counts.is_partial(stops)),
-        Flaw.UNTRACKED: is_untracked & (has_rows | shared(Flaw.UNTRACKED)),
-        Flaw.SHORT: shared(Flaw.SHORT) | counts.is_thinned(stops),
+        Flaw.PARTIAL: has_rows & (is_partial | counts.is_partial()),
+        Flaw.UNTRACKED: is_untracked & (has_rows | load_is(Flaw.UNTRACKED)),
+        Flaw.SHORT: load_is(Flaw.SHORT) | counts.may_be_partial(),
     }
-    return np.where(has_begun(days.rows), np.select(list(signs.values()), list(signs)), Flaw.NONE)
+    return np.where(has_begun(days.rows), np.select(list(found.values()), list(found)), Flaw.NONE)

@@ -1,17 +1,15 @@
-"""Cost in another unit, such as cents or micros, told by the price of a click."""
+"""Find cost that was loaded in the wrong unit, such as cents or micros, from a click's price."""
 
 import numpy as np
 
 from adsopt.domain.columns import Flags, Floats, ratio
 from adsopt.domain.portfolio import Campaigns, DailyTotals
-from adsopt.quality.day_statistics import carried_on, medians
+from adsopt.quality.day_statistics import forward_filled, medians, medians_where
+from adsopt.quality.thresholds import THRESHOLDS
 
-FAR = 20  # cents are 100 times off, and no auction moves a day's price this much
-FAR_FOR_FEW, FEW_CLICKS = 50, 5
 CENTS, MICROS = 100, 1e6
-FEWEST_PEERS = 5
 
-# By currency: the price above which a click is suspect, and for how many witnesses that counts.
+# By currency: the highest plausible price, and how many signs of a wrong unit a higher one is.
 Ceilings = dict[str, tuple[float, int]]
 
 
@@ -20,32 +18,38 @@ def click_prices(days: DailyTotals) -> Floats:
 
 
 def price_ceilings(campaigns: Campaigns, days: DailyTotals) -> Ceilings:
-    own = medians(click_prices(days))
-    is_absurd = _witnesses(campaigns, days, own[:, None], {})[:, 0] >= 2
+    price = medians(click_prices(days))
+    is_wrong = _wrong_unit_signs(campaigns, days, price, {})[:, 0] >= THRESHOLDS.conclusive_signs
     ceilings = {}
     for currency in np.unique(campaigns.currency):
-        peers = (campaigns.currency == currency) & (own > 0)
-        absurd = own[peers & is_absurd]
-        if len(absurd) >= max(FEWEST_PEERS, peers.sum() / 3):  # one export spoilt them all
-            ceilings[currency] = (float(medians(absurd)) / 10, 2)
-        elif peers.sum() >= FEWEST_PEERS:
-            ceilings[currency] = (FAR * float(medians(own[peers])), 1)
+        peers = (campaigns.currency == currency) & (price > 0)
+        wrong = price[peers & is_wrong]
+        if len(wrong) >= max(THRESHOLDS.min_peers, THRESHOLDS.mispriced_peer_share * peers.sum()):
+            ceiling = float(medians(wrong)) / THRESHOLDS.mispriced_over_ceiling
+            ceilings[currency] = (ceiling, THRESHOLDS.conclusive_signs)
+        elif peers.sum() >= THRESHOLDS.min_peers:
+            ceilings[currency] = (THRESHOLDS.wrong_unit_factor * float(medians(price[peers])), 1)
     return ceilings
 
 
 def mispriced_days(days: DailyTotals) -> Flags:
-    """By age, for one metasearch: most campaigns' prices leap, or drop, together."""
-    price = click_prices(days)
-    change = price / medians(price)[:, None]
-    leaps, drops = (change > FAR).sum(axis=0), (change < 1 / FAR).sum(axis=0)
-    return np.asarray(np.maximum(leaps, drops) >= np.maximum(5, (price > 0).sum(axis=0) / 2))
+    """By age, for one metasearch: most campaigns' prices jump, or drop, together."""
+    most = THRESHOLDS.mispriced_load_share * (click_prices(days) > 0).sum(axis=0)
+    outliers = np.sum(_price_outliers(days), axis=1).max(axis=0)
+    return np.asarray(outliers >= np.maximum(THRESHOLDS.min_peers, most))
 
 
 def has_price_gap(days: DailyTotals) -> Flags:
-    """By campaign. Only its bids can tell whether they explain the gap."""
+    """By campaign: some day's price is far from the median. A change of bids may explain it."""
+    is_high, is_low = _price_outliers(days)
+    return np.asarray((is_high | (is_low & (days.clicks >= THRESHOLDS.few_clicks))).any(axis=1))
+
+
+def _price_outliers(days: DailyTotals) -> tuple[Flags, Flags]:
+    """The days far above the campaign's median price, and those far below it."""
     price = click_prices(days)
     change = price / medians(price)[:, None]
-    return np.asarray(((change > FAR) | ((change < 1 / FAR) & (days.clicks >= FEW_CLICKS))).any(1))
+    return change > THRESHOLDS.wrong_unit_factor, change < 1 / THRESHOLDS.wrong_unit_factor
 
 
 def cost_factors(
@@ -55,58 +59,59 @@ def cost_factors(
     ceilings: Ceilings,
     is_bad_load: Flags,
 ) -> Floats:
-    """How many times too high each day's cost is; 1 for a sound one."""
+    """How many times too high each day's cost is; 1 for a correct day."""
     price = click_prices(days)
-    middle = medians(price)[:, None]
-    witnesses = _witnesses(campaigns, days, middle, ceilings)
+    median = medians(price)
+    signs = _wrong_unit_signs(campaigns, days, median, ceilings)
     # When most days are wrong, their median is too. The cheaper days then hold the true price.
-    is_cheap = price < middle / FAR
+    is_cheap = price < median[:, None] / THRESHOLDS.wrong_unit_factor
     cheap_clicks = (days.clicks * is_cheap).sum(axis=1, keepdims=True)
-    trusts_cheap = (witnesses >= 1) & (cheap_clicks >= FEW_CLICKS)
-    is_reference = np.where(trusts_cheap, is_cheap, True)
+    trusts_cheap = (signs > 0) & (cheap_clicks >= THRESHOLDS.few_clicks)
     factor, factor_per_bid = (
-        each / medians(np.where(is_reference, each, np.nan))[:, None]
+        each / medians_where(is_cheap | ~trusts_cheap, each)[:, None]
         for each in (price, price_per_bid)
     )
-    # Bids can move far in a few weeks, so a gap counts only if it remains for each unit of bid.
-    nearer = np.fmin(np.abs(np.log(factor)), np.abs(np.log(factor_per_bid)))
-    is_plain = (days.clicks >= FEW_CLICKS) | is_bad_load
-    limit = np.select([is_bad_load, is_plain, factor > 1], [10, FAR, FAR_FOR_FEW], MICROS / 100)
-    has_basis = (price > 0).sum(axis=1, keepdims=True) >= 5
-    factor = np.where((nearer > np.log(limit)) & (has_basis | is_bad_load), factor, 1)
+    # Bids can move far in a few weeks, so a gap counts only if it remains after dividing by them.
+    log_gap = np.fmin(np.abs(np.log(factor)), np.abs(np.log(factor_per_bid)))
+    limit = np.where(factor > 1, THRESHOLDS.noisy_high_factor, THRESHOLDS.noisy_low_factor)
+    limit = np.where(days.clicks >= THRESHOLDS.few_clicks, THRESHOLDS.wrong_unit_factor, limit)
+    limit = np.where(is_bad_load, THRESHOLDS.bad_load_factor, limit)
+    has_usual_price = (price > 0).sum(axis=1, keepdims=True) >= THRESHOLDS.min_priced_days
+    factor = np.where((log_gap > np.log(limit)) & (has_usual_price | is_bad_load), factor, 1)
 
-    is_micros = _witnesses(campaigns, days, middle / CENTS, ceilings) >= 2
-    is_all_wrong = (witnesses >= 2) & ~trusts_cheap & ~is_cheap
-    factor = np.where(is_all_wrong, np.where(is_micros, MICROS, CENTS), factor)
+    signs_as_cents = _wrong_unit_signs(campaigns, days, median / CENTS, ceilings)
+    unit = np.where(signs_as_cents >= THRESHOLDS.conclusive_signs, MICROS, CENTS)
+    is_always_wrong = (signs >= THRESHOLDS.conclusive_signs) & ~trusts_cheap
+    factor = np.where(is_always_wrong & ~is_cheap, unit, factor)
     return np.where(days.rows > 0, _with_clickless_days(factor, price > 0, is_bad_load), 1)
 
 
-def _witnesses(
+def _wrong_unit_signs(
     campaigns: Campaigns, days: DailyTotals, price: Floats, ceilings: Ceilings
 ) -> Floats:
-    """[campaign, 1]: how many separate facts make this price absurd. One alone may be innocent."""
-    price = price[:, 0]
+    """[campaign, 1]: how many separate facts make each campaign's price implausible."""
     daily_clicks = ratio(days.clicks.sum(axis=1), (days.rows > 0).sum(axis=1))
-    seen_worth = medians(ratio(days.conversion_value, days.conversions, np.nan))
+    observed = medians(ratio(days.conversion_value, days.conversions, np.nan))
     stated = campaigns.average_booking_value
-    worth = np.where(stated > 0, stated, np.where(seen_worth > 0, seen_worth, np.nan))
+    booking_value = np.where(stated > 0, stated, np.where(observed > 0, observed, np.nan))
     budget = np.where(campaigns.daily_budget > 0, campaigns.daily_budget, np.nan)
+    max_bid = np.where(campaigns.bid_unit == "money", campaigns.max_bid, np.nan)
     ceiling, weight = np.array([ceilings.get(name, (np.inf, 0)) for name in campaigns.currency]).T
-    facts = [
-        price * daily_clicks > 5 * budget,
-        price > 1000 * budget,
-        price > worth / 15,
-        price > 100 * worth,
+    signs = [
+        price * daily_clicks > THRESHOLDS.daily_cost_in_budgets * budget,
+        price > THRESHOLDS.click_cost_in_budgets * budget,
+        price > booking_value / THRESHOLDS.clicks_per_booking_value,
+        price > THRESHOLDS.click_cost_in_bookings * booking_value,
+        price > THRESHOLDS.click_cost_in_max_bids * max_bid,
         (price > ceiling) * weight,
-        (price > 10 * campaigns.max_bid) & (campaigns.bid_unit == "money"),
     ]
-    return np.asarray(np.sum(facts, axis=0)[:, None])
+    return np.asarray(np.sum(signs, axis=0)[:, None])
 
 
 def _with_clickless_days(factor: Floats, has_price: Flags, is_bad_load: Flags) -> Floats:
-    """A day without clicks goes with the bad days around it, or only the worst would be kept."""
-    before = carried_on(factor, has_price)
-    after = carried_on(factor[:, ::-1], has_price[:, ::-1])[:, ::-1]
-    is_amid = (before != 1) & (after != 1) & (before + after > 0)
-    inherited = np.where(is_amid, np.maximum(before, after), np.where(is_bad_load, CENTS, 1))
+    """Drop a day without clicks with the bad days around it. Keeping it would bias clicks down."""
+    before = forward_filled(factor, has_price)
+    after = forward_filled(factor[:, ::-1], has_price[:, ::-1])[:, ::-1]
+    is_between = (before != 1) & (after != 1) & (before + after > 0)
+    inherited = np.where(is_between, np.maximum(before, after), np.where(is_bad_load, CENTS, 1))
     return np.where(has_price, factor, inherited)

@@ -1,4 +1,4 @@
-"""Findings in rows that a night would pass over without a word."""
+"""The findings of `adsopt check` in raw input rows that a nightly run would silently ignore."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,9 +13,9 @@ from adsopt.domain.countries import country_codes
 from adsopt.domain.money import counted, some
 from adsopt.domain.names import CAMPAIGN, DEVICES, OTHER_DEVICE, UNKNOWN_COUNTRY, InputTable
 from adsopt.quality.findings import Finding, Level
+from adsopt.quality.thresholds import THRESHOLDS
 
 STAY = ["los", "check_in_day", "booking_window"]
-MOST_CHANGES = 3  # a multiplier that changes more often in a window reflects a mix of stays
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def table_findings(audit: TableAudit, as_of: date) -> Iterator[Finding]:
             yield from _keys(table, keys, campaigns)
     for table, odd in audit.odd_dates.items():
         is_later = odd.date > pd.Timestamp(as_of)
-        later = f"dated after {as_of}: unseen until then. If by mistake, correct the date."
+        later = f"dated after {as_of}: ignored until that date. If by mistake, correct the date."
         yield from _counted(table, odd[is_later], "note", "future dates", later)
         unreadable = "with an unreadable date: ignored. Write dates like 2026-03-01."
         yield from _counted(table, odd[~is_later], "warning", "unreadable dates", unreadable)
@@ -86,7 +86,7 @@ def _keys(table: InputTable, keys: pd.DataFrame, campaigns: pd.DataFrame) -> Ite
 def _counted(
     table: InputTable, found: pd.DataFrame, level: Level, topic: str, problem: str
 ) -> Iterator[Finding]:
-    """One finding a campaign. `problem` may have a gap for the column `names`."""
+    """One finding per campaign. A {} in `problem` is filled from the column `names`."""
     for (hotel, metasearch), own in found.groupby(CAMPAIGN):
         detail = problem.format(some(sorted(set(own.get("names", ())))))
         message = f"It has {counted(own['rows'].sum(), 'row')} in {table} {detail}"
@@ -94,19 +94,21 @@ def _counted(
 
 
 def _multipliers(days: pd.DataFrame) -> Iterator[Finding]:
-    """Curves assume that no multiplier but the device's moves (Alessandrelli §5.2.2)."""
+    """The curves assume that only the device multipliers change (Alessandrelli §5.2.2)."""
     days = days.dropna(subset="date").sort_values("date")
     stay = days.groupby([*CAMPAIGN, *STAY]).ngroup()
     before = days[["least", "most"]].groupby(stay).shift()
-    has_changed = (days.least > 1.02 * before.most) | (before.least > 1.02 * days.most)
-    is_mixed = (days.least > 1.02 * days.most).groupby(stay).transform("mean") > 0.2
-    is_steady = ~is_mixed & (has_changed.groupby(stay).transform("sum") <= MOST_CHANGES)
+    margin = THRESHOLDS.multiplier_change
+    has_changed = (days.least > margin * before.most) | (before.least > margin * days.most)
+    mixed_share = (days.least > margin * days.most).groupby(stay).transform("mean")
+    is_steady = mixed_share <= THRESHOLDS.mixed_days_share
+    is_steady &= has_changed.groupby(stay).transform("sum") <= THRESHOLDS.max_multiplier_changes
     changes = days.assign(old=(before.least + before.most) / 2, new=(days.least + days.most) / 2)
     for change in changes[has_changed & is_steady].drop_duplicates(CAMPAIGN).to_dict("records"):
         kind = ", ".join(f"{name} {change[name]}" for name in STAY if change[name]) or "all stays"
         message = (
             f"The multiplier for {kind} went from {change['old']:.2f} to {change['new']:.2f} by "
-            f"{change['date']:%Y-%m-%d}, so equal bids no longer buy the same. Set it back, or "
+            f"{change['date']:%Y-%m-%d}, so the same bid buys different traffic. Set it back, or "
             "leave it alone until the older days have left the window."
         )
         yield Finding("warning", "multipliers", change["hotel_id"], change["metasearch"], message)

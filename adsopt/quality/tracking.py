@@ -1,103 +1,122 @@
-"""Bookings that vanish while clicks go on, and clicks that vanish while impressions do.
+"""Find outages: bookings that stop while clicks continue, or clicks while impressions continue.
 
-A rate that merely halves is news about the market, and must never pass for an outage.
+Both are tested as *events* out of *trials*. A rate that only halves is a change in the market,
+and must never be taken for an outage.
 """
 
 import numpy as np
 
 from adsopt.domain.columns import Flags, Floats, ratio
 from adsopt.domain.portfolio import DailyTotals
-from adsopt.quality.day_statistics import drought, medians, run_totals, surprise
+from adsopt.quality.day_statistics import medians_where, run_totals, surprisal
 from adsopt.quality.flaws import BookingHistory
-from adsopt.quality.volume import MANY_CAMPAIGNS
+from adsopt.quality.thresholds import THRESHOLDS
 
-FAULT_SURPRISE = 18  # once in 60 million, for a test that every campaign takes every night
-LOAD_SURPRISE = 11  # a metasearch takes only one a night, and against half its rate
-DOUBT_SURPRISE = 10
-CLICK_SURPRISE = 8  # it only asks for a second look
-BOOKING_DRIFT, CLICK_DRIFT, SEASON_DRIFT = 0.15, 0.25, 0.3  # how far a true rate wanders
-DRY_SHARE = 0.1  # of what a day should bring; a few bookings trickle through most outages
-LOWEST_LEVEL = 0.5  # of a rate, what the market itself may leave of it
+MIN_EVENTS = 0.01  # keeps the uncertainty of a rate finite when there are no events at all
 
 
 def bookings_and_clicks(
-    days: DailyTotals | BookingHistory, reported: Floats | float
+    days: DailyTotals | BookingHistory, reported: Floats | float = 1
 ) -> tuple[Floats, Floats]:
-    """Bookings, and the clicks whose bookings should be known by now."""
+    """Bookings, and the clicks whose bookings should have been reported already."""
     bookings, clicks = _without_bursts(np.minimum(days.conversions, days.clicks + 1), days.clicks)
     return bookings, clicks * reported
 
 
+def _without_bursts(events: Floats, trials: Floats) -> tuple[Floats, Floats]:
+    """Scale down bursts of bot traffic, which bring no events and would look like an outage."""
+    usual = medians_where(trials > 0, trials)[:, None]
+    capped = np.fmin(trials, THRESHOLDS.burst_factor * usual + THRESHOLDS.burst_margin)
+    return events * ratio(capped, trials, 1), capped
+
+
+def outage_surprisal(
+    events: Floats,
+    trials: Floats,
+    rate_cv: float = THRESHOLDS.booking_rate_cv,
+    level: Floats | float = 1,
+) -> Floats:
+    """On each day of a run with almost no events, the surprisal of the whole run; 0 elsewhere.
+
+    The run is expected to have the rate of all other days, multiplied by `level`.
+    """
+    all_events, all_trials = events.sum(axis=1, keepdims=True), trials.sum(axis=1, keepdims=True)
+    in_run = events <= THRESHOLDS.outage_share * ratio(all_events, all_trials) * trials
+    run_events, run_trials = run_totals(in_run, events), run_totals(in_run, trials)
+    other_events = all_events - run_events
+    expected = ratio(other_events, all_trials - run_trials) * run_trials
+    expected *= ratio(run_totals(in_run, trials * level), run_trials)
+    # When traffic collapses, what remains is a different mix of visitors, with a different rate.
+    daily_trials = ratio(run_trials, run_totals(in_run, in_run))
+    low_traffic = THRESHOLDS.low_traffic_share * trials.mean(axis=1, keepdims=True)
+    expected *= np.clip(ratio(daily_trials, low_traffic), THRESHOLDS.low_traffic_level, 1)
+    cv = np.sqrt(rate_cv**2 + 1 / np.maximum(other_events, MIN_EVENTS))
+    return surprisal(run_events, expected, cv) * in_run
+
+
+def is_untracked(
+    bookings: Floats, clicks: Floats, is_metasearch_outage: Flags, level: Floats | float = 1
+) -> Flags:
+    """The days of a campaign's own tracking outage, or of its metasearch's."""
+    is_own = outage_surprisal(bookings, clicks, level=level) > THRESHOLDS.campaign_outage_surprisal
+    return is_own | _shares_outage(bookings, clicks, is_metasearch_outage)
+
+
 def lacks_clicks(days: DailyTotals) -> Flags:
-    """A low bid can do this too, so only the rows that cleaning dropped can tell."""
-    return dry_surprise(*_clicks_and_impressions(days), CLICK_DRIFT) > CLICK_SURPRISE
+    """Days with suspiciously few clicks. A low bid can cause that too, so it proves nothing."""
+    found = outage_surprisal(*_clicks_and_impressions(days), THRESHOLDS.click_rate_cv)
+    return found > THRESHOLDS.lost_clicks_surprisal
 
 
-def clickless_days(days: DailyTotals) -> Flags:
-    """By age, for one metasearch."""
-    is_dry = _dry_days(*_clicks_and_impressions(days), CLICK_DRIFT)
-    return np.asarray(is_dry & ((days.rows > 0).sum(axis=0) >= MANY_CAMPAIGNS))
-
-
-def is_clickless(days: DailyTotals, lost_rows: Floats, is_dry_load: Flags) -> Flags:
-    is_dry = lacks_clicks(days)
-    is_spoilt = run_totals(is_dry, lost_rows) >= np.maximum(4, run_totals(is_dry, days.rows) / 10)
-    return is_spoilt | shares_drought(*_clicks_and_impressions(days), is_dry_load)
+def is_clickless(days: DailyTotals, lost_rows: Floats, is_metasearch_outage: Flags) -> Flags:
+    """The days whose clicks cleaning dropped, or that lost them with the whole metasearch."""
+    in_run = lacks_clicks(days)
+    many = run_totals(in_run, days.rows) / THRESHOLDS.rows_per_lost_row
+    were_dropped = run_totals(in_run, lost_rows) >= np.maximum(THRESHOLDS.min_lost_rows, many)
+    return were_dropped | _shares_outage(*_clicks_and_impressions(days), is_metasearch_outage)
 
 
 def _clicks_and_impressions(days: DailyTotals) -> tuple[Floats, Floats]:
     return _without_bursts(days.clicks, days.impressions)
 
 
-def _without_bursts(events: Floats, trials: Floats) -> tuple[Floats, Floats]:
-    """A robot's burst brings nothing, and is no sign of an outage. Each day keeps its own rate."""
-    capped = np.fmin(trials, 3 * medians(np.where(trials > 0, trials, np.nan))[:, None] + 5)
-    return events * ratio(capped, trials, 1), capped
+def _shares_outage(events: Floats, trials: Floats, is_outage: Flags) -> Flags:
+    """The days of a metasearch's outage, for each campaign that did not clearly escape it."""
+    expected = run_totals(is_outage, _expected_events(events, trials))
+    return is_outage & (run_totals(is_outage, events) <= THRESHOLDS.unaffected_share * expected)
 
 
-def dry_surprise(events: Floats, trials: Floats, drift: float, level: Floats | float = 1) -> Floats:
-    """On each day of a run with next to no events, how surprising that whole run is.
-
-    `level` scales what the run's days should have brought.
-    """
-    rate = ratio(events.sum(axis=1, keepdims=True), trials.sum(axis=1, keepdims=True))
-    is_dry = events <= DRY_SHARE * rate * trials
-    expected, spread = drought(events, trials, is_dry, drift)
-    expected *= ratio(run_totals(is_dry, trials * level), run_totals(is_dry, trials))
-    # What is left of a campaign whose traffic has collapsed is another mix, with another rate.
-    pace = ratio(run_totals(is_dry, trials), run_totals(is_dry, is_dry))
-    expected *= np.clip(ratio(2 * pace, trials.mean(axis=1, keepdims=True)), 0.4, 1)
-    return surprise(run_totals(is_dry, events), expected, spread) * is_dry
+def clickless_days(days: DailyTotals) -> Flags:
+    """By age, for one metasearch: its clicks were lost."""
+    is_outage = _metasearch_outage(*_clicks_and_impressions(days), THRESHOLDS.click_rate_cv)
+    return np.asarray(is_outage & ((days.rows > 0).sum(axis=0) >= THRESHOLDS.many_campaigns))
 
 
-def _dry_days(events: Floats, trials: Floats, drift: float) -> Flags:
-    """By age, for one metasearch: next to no events, even for a rate that has halved."""
-    seen, due = events.sum(axis=0), _due(events, trials).sum(axis=0)
-    return np.asarray(dry_surprise(seen[None], due[None], drift, LOWEST_LEVEL)[0] > LOAD_SURPRISE)
+def untracked_days(days: DailyTotals | BookingHistory, reported: Floats | float = 1) -> Flags:
+    """By age, for one metasearch: its bookings were lost."""
+    return _metasearch_outage(*bookings_and_clicks(days, reported), THRESHOLDS.booking_rate_cv)
 
 
-def untracked_days(days: DailyTotals | BookingHistory, reported: Floats | float) -> Flags:
-    """By age, for one metasearch."""
-    return _dry_days(*bookings_and_clicks(days, reported), BOOKING_DRIFT)
+def _metasearch_outage(events: Floats, trials: Floats, rate_cv: float) -> Flags:
+    """By age: too few events in total, even for a rate that has halved."""
+    seen, expected = events.sum(axis=0), _expected_events(events, trials).sum(axis=0)
+    found = outage_surprisal(seen[None], expected[None], rate_cv, THRESHOLDS.lowest_market_level)
+    return np.asarray(found[0] > THRESHOLDS.metasearch_outage_surprisal)
 
 
 def booking_levels(days: DailyTotals, reported: Floats) -> Floats:
-    """By age, for one metasearch: how far bookings have fallen among hotels that still track."""
+    """By age, for one metasearch: bookings as a share of the usual, where tracking still works."""
     bookings, clicks = bookings_and_clicks(days, reported)
-    tracks = dry_surprise(bookings, clicks, BOOKING_DRIFT) < DOUBT_SURPRISE
-    seen, due = (
-        np.convolve((part * tracks).sum(axis=0), np.ones(3), "same")
-        for part in (bookings, _due(bookings * tracks, clicks * tracks))
+    is_tracked = outage_surprisal(bookings, clicks) < THRESHOLDS.suspected_outage_surprisal
+    bookings, clicks = bookings * is_tracked, clicks * is_tracked
+    seen, expected = (
+        np.convolve(part.sum(axis=0), np.ones(THRESHOLDS.market_level_days), "same")
+        + THRESHOLDS.market_level_prior
+        for part in (bookings, _expected_events(bookings, clicks))
     )
-    return np.clip((seen + 5) / (due + 5), LOWEST_LEVEL, 1).round(3)
+    return np.clip(seen / expected, THRESHOLDS.lowest_market_level, 1).round(3)
 
 
-def shares_drought(events: Floats, trials: Floats, is_dry_load: Flags) -> Flags:
-    """The days of a metasearch's drought, for each campaign that was not plainly spared."""
-    due = run_totals(is_dry_load, _due(events, trials))
-    return is_dry_load & (run_totals(is_dry_load, events) <= 2 * DRY_SHARE * due)
-
-
-def _due(events: Floats, trials: Floats) -> Floats:
-    """Each day's events at its campaign's own rate, so that a change of mix explains nothing."""
+def _expected_events(events: Floats, trials: Floats) -> Floats:
+    """Uses each campaign's own rate, so that a shift of traffic between campaigns is no outage."""
     return trials * ratio(events.sum(axis=1, keepdims=True), trials.sum(axis=1, keepdims=True))
