@@ -1,1 +1,1 @@
-"""Report files in, bid files out."""
+"""Read the CSV and xlsx files that users import, and write the files that they export."""

@@ -12,22 +12,22 @@ COLUMNS = [
     *("date", "hotel_id", "hotel_name", *SUBCAMPAIGN[1:], "current_bid", "suggested_bid", "bid"),
     *("base_bid", "device_multiplier", "bid_unit", "currency", "status", "reason"),
 ]
-MICROS = {"money": 1_000_000, "percent": 10_000}  # in a bid of 1
+MICROS = {"money": 1_000_000, "percent": 10_000}  # Google's micros in a bid of 1, by bid unit
 
 
 def countries_to_set(suggestions: pd.DataFrame, *, only_changes: bool) -> pd.DataFrame:
-    """Whole countries, since a new base bid moves every device that keeps its old multiplier."""
+    """The rows to export: whole countries, since a new base bid affects all their devices."""
     suggested = suggestions.suggested_bid
     wanted = suggested.notna()
     if only_changes:
-        # After a rerun, what is in force may be this date's earlier advice.
+        # After a rerun, the bid in force may be this date's earlier suggestion.
         in_force = suggestions.bid_in_force.fillna(suggestions.current_bid)
         wanted &= (suggested != suggestions.current_bid) | (suggested != in_force)
     return suggestions[wanted.groupby([suggestions[name] for name in COUNTRY]).transform("any")]
 
 
 def bid_rows(suggestions: pd.DataFrame, *, micros: bool) -> pd.DataFrame:
-    """`bid` is what the base bid and the multiplier give: the advice, or else the current bid."""
+    """`bid` is base bid times multiplier: the suggested bid, or the current one without it."""
     rows = suggestions.assign(bid=suggestions.suggested_bid.fillna(suggestions.current_bid))
     rows = rows.sort_values(SUBCAMPAIGN)[COLUMNS]
     if micros:
@@ -48,7 +48,7 @@ def _micros(hotel_id: str, metasearch: str, base_bid: float, bid_unit: str, curr
     micros = bid * MICROS[bid_unit]
     if micros % 1 or (bid_unit == "money" and bid % smallest):
         raise AdsoptError(
-            f"{campaign}: the base bid {bid_text(base_bid)} is finer than Google takes. Set "
-            f"bid_step to a multiple of {smallest} in the constraints, and suggest bids again."
+            f"{campaign}: the base bid {bid_text(base_bid)} is finer than Google accepts. "
+            f"Set bid_step in the constraints to a multiple of {smallest}, and suggest bids again."
         )
     return int(micros)

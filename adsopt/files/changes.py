@@ -1,4 +1,4 @@
-"""Work out what a load changes in the stored rows, and refuse to lose any of them unasked."""
+"""Work out how an import changes the stored rows. Nothing stored is lost without --missing."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from adsopt.domain.columns import Flags, Ints
+from adsopt.domain.columns import Flags, Ints, is_among
 from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN
 from adsopt.errors import AdsoptError
 from adsopt.files.layout import LABELS, SUMS, TableLayout, key_text
@@ -22,78 +22,80 @@ _CHOOSE = "Give --missing keep to leave what is stored, or --missing drop to del
 
 @dataclass(frozen=True)
 class Changes:
-    stale: pd.DataFrame  # stored rows that give way
-    fresh: pd.DataFrame  # rows to store
-    outcomes: pd.DataFrame  # a row a key, with its `outcome`
+    stale: pd.DataFrame  # stored rows to delete
+    fresh: pd.DataFrame  # rows to insert
+    outcomes: pd.DataFrame  # one row per key, with its `outcome`
     cleared: list[str]  # a column's name for each stored value that an empty cell clears
 
 
 @dataclass(frozen=True)
 class Load:
+    """The files of one import."""
+
     layout: TableLayout
     files: Sequence[ReportFile]
-    missing: str | None  # keep or drop what is stored and the files leave out; None refuses
+    missing: str | None  # "keep" or "drop" stored data that the files lack; None raises an error
 
     def changes(self, stored: pd.DataFrame, rows: pd.DataFrame) -> Changes:
-        """`rows` are merged, and hold all of the load's rows for their hotels."""
-        # Each row gets its key as one number, its `fact`, which is far quicker to compare.
+        """`rows` come from merge_files, and must hold all the imported rows of their hotels."""
+        # Numbering the keys makes them far quicker to compare.
         old, new = _codes(stored, rows, self.layout.key)
-        stored, rows, cleared = stored.assign(fact=old), rows.assign(fact=new), list[str]()
+        stored, rows, cleared = stored.assign(key_id=old), rows.assign(key_id=new), list[str]()
         if self.layout.table == "observations":
             stored = self._restated(stored, rows)
             for name in self.layout.optional:
-                self._keep_observed(name, stored, rows)
+                self._keep_observed_column(name, stored, rows)
         else:
-            stored = stored[stored.fact.isin(rows.fact)]
-            before = rows[["fact"]].merge(stored.drop_duplicates("fact"), "left")
+            stored = stored[stored.key_id.isin(rows.key_id)]
+            before = rows[["key_id"]].merge(stored.drop_duplicates("key_id"), "left")
             for name in self.layout.optional:
-                cleared += [name] * self._keep_setting(name, before.set_axis(rows.index), rows)
+                cleared += [name] * self._keep_other_column(name, before.set_axis(rows.index), rows)
         return _differences(stored, rows, self.layout, cleared)
 
     def _restated(self, stored: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
-        """The stored observations that the load replaces: those of its campaigns' days."""
-        is_given = stored.fact.isin(rows.fact)
+        """The stored observations to replace: all those of each imported campaign and day."""
+        is_given = stored.key_id.isin(rows.key_id)
         if self.missing == "keep" or is_given.all():
             return stored[is_given]
-        is_restated = _among(stored, rows, CAMPAIGN_DAY)
+        is_restated = is_among(stored, rows, CAMPAIGN_DAY)
         if self.missing is None:
             self._refuse_partial(stored.loc[is_restated & ~is_given, self.layout.key], rows)
         return stored[is_restated]
 
     def _refuse_partial(self, absent: pd.DataFrame, rows: pd.DataFrame) -> None:
-        """A missing row is a zero, but only in a file that has its sub-campaign on other days."""
-        due = absent.merge(rows[[*CAMPAIGN_DAY, "file"]].drop_duplicates())
-        zeros = due[_among(due, rows, [*SUBCAMPAIGN, "file"])]
-        wiped = due[~_among(due, zeros, self.layout.key)].drop_duplicates(SUBCAMPAIGN)
-        if len(wiped):
-            named = "; ".join(map(key_text, wiped[SUBCAMPAIGN][:3].to_numpy().tolist()))
+        """A missing row means zero traffic only if the file has its sub-campaign on other days."""
+        lacking = absent.merge(rows[[*CAMPAIGN_DAY, "file"]].drop_duplicates())
+        zeros = lacking[is_among(lacking, rows, [*SUBCAMPAIGN, "file"])]
+        lost = lacking[~is_among(lacking, zeros, self.layout.key)].drop_duplicates(SUBCAMPAIGN)
+        if len(lost):
+            named = "; ".join(map(key_text, lost[SUBCAMPAIGN][:3].to_numpy().tolist()))
             raise AdsoptError(
-                f"{self.files[wiped.file.iloc[0]].name} lacks countries or devices that are "
+                f"{self.files[lost.file.iloc[0]].name} lacks countries or devices that are "
                 f"stored for its days, such as {named}. {_CHOOSE}"
             )
 
-    def _keep_observed(self, name: str, stored: pd.DataFrame, rows: pd.DataFrame) -> None:
+    def _keep_observed_column(self, name: str, stored: pd.DataFrame, rows: pd.DataFrame) -> None:
         """Fill a column of `rows` from the stored rows, where their file lacks it."""
-        lacks = np.array([name not in file.filled for file in self.files])[rows.file]
+        lacks = self._has_no_values(name, rows)
         if self.missing == "drop" or not lacks.any():
             return
-        holds = stored[name].notna() & ((stored[name] != 0) | (name not in SUMS))
-        bare = rows[lacks & rows.fact.isin(stored.fact[holds])]
-        if bare.empty:
+        has_value = stored[name].notna() & ((stored[name] != 0) | (name not in SUMS))
+        to_fill = rows[lacks & rows.key_id.isin(stored.key_id[has_value])]
+        if to_fill.empty:
             return
         if self.missing is None:
-            raise self._lost_column(name, bare, _CHOOSE)
-        values = _carried(name, stored[stored.fact.isin(bare.fact)], bare)
+            raise self._lost_column(name, to_fill, _CHOOSE)
+        values = _stored_values(name, stored[stored.key_id.isin(to_fill.key_id)], to_fill)
         if values is None:
             advice = "Its rows are split differently, so the values cannot be kept. Add the column,"
-            raise self._lost_column(name, bare, f"{advice} or give --missing drop.")
+            raise self._lost_column(name, to_fill, f"{advice} or give --missing drop.")
         rows[name] = values.combine_first(rows[name])
 
-    def _keep_setting(self, name: str, before: pd.DataFrame, rows: pd.DataFrame) -> int:
+    def _keep_other_column(self, name: str, before: pd.DataFrame, rows: pd.DataFrame) -> int:
         """Fill a column of `rows` where their file lacks it. Returns how many values it clears."""
         is_blank = rows[name].isna()
         kept = is_blank & np.array([name not in file.headers for file in self.files])[rows.file]
-        all_empty = is_blank & np.array([name not in file.filled for file in self.files])[rows.file]
+        all_empty = is_blank & self._has_no_values(name, rows)
         if self.missing == "keep":
             kept |= all_empty
         clears = is_blank & ~kept & before[name].notna() & (before[name] != DEFAULTS.get(name))
@@ -103,6 +105,10 @@ class Load:
         rows[name] = values.where(values.notna(), DEFAULTS.get(name))
         return int(clears.sum())
 
+    def _has_no_values(self, name: str, rows: pd.DataFrame) -> Flags:
+        """By row: this column is absent from its file, or empty throughout."""
+        return np.asarray(np.array([name not in file.filled for file in self.files])[rows.file])
+
     def _lost_column(self, name: str, rows: pd.DataFrame, advice: str) -> AdsoptError:
         return AdsoptError(
             f"{self.files[rows.file.iloc[0]].name} has no {name}, which is stored for "
@@ -110,30 +116,30 @@ class Load:
         )
 
 
-def _carried(name: str, stored: pd.DataFrame, rows: pd.DataFrame) -> "pd.Series[Any] | None":
+def _stored_values(name: str, stored: pd.DataFrame, rows: pd.DataFrame) -> "pd.Series[Any] | None":
     """A stored column's value for each of the rows; None unless the two sets of rows line up."""
     shared = [
         label for label in LABELS if stored[label].notna().all() and rows[label].notna().all()
     ]
-    theirs, ours = _codes(stored, rows, ["fact", *shared])
-    values = stored[name].groupby(theirs)
-    is_split = len(set(ours)) < len(ours) if name in SUMS else (values.nunique() > 1).any()
-    if is_split or not np.isin(theirs, ours).all():
+    old, new = _codes(stored, rows, ["key_id", *shared])
+    values = stored[name].groupby(old)
+    is_split = len(set(new)) < len(new) if name in SUMS else (values.nunique() > 1).any()
+    if is_split or not np.isin(old, new).all():
         return None
-    carried = values.sum(min_count=1).round(DECIMALS) if name in SUMS else values.first()
-    return carried.reindex(ours).set_axis(rows.index)
+    found = values.sum(min_count=1).round(DECIMALS) if name in SUMS else values.first()
+    return found.reindex(new).set_axis(rows.index)
 
 
 def _differences(
     stored: pd.DataFrame, rows: pd.DataFrame, layout: TableLayout, cleared: list[str]
 ) -> Changes:
-    """A key is unchanged if it has the very same rows on both sides."""
-    old, new = stored.fact.to_numpy(), rows.fact.to_numpy()
+    """A key is unchanged if it has exactly the same rows on both sides."""
+    old, new = stored.key_id.to_numpy(), rows.key_id.to_numpy()
     size = max(old.max(initial=-1), new.max(initial=-1)) + 1
     was, will_be = (np.bincount(side, minlength=size) > 0 for side in (old, new))
     differs = was != will_be
     if len(stored):
-        content = np.concatenate(_codes(stored, rows, ["fact", *layout.values]))
+        content = np.concatenate(_codes(stored, rows, ["key_id", *layout.values]))
         surplus = np.bincount(content, np.r_[-np.ones(len(old)), np.ones(len(new))])
         differs[np.r_[old, new][surplus[content] != 0]] = True
     outcome = np.select([~was, ~will_be, differs], ["added", "removed", "replaced"], "unchanged")
@@ -143,13 +149,8 @@ def _differences(
     return Changes(stored[differs[old]], rows[differs[new]], outcomes, cleared)
 
 
-def _among(rows: pd.DataFrame, others: pd.DataFrame, columns: list[str]) -> Flags:
-    return np.isin(*_codes(rows, others, columns))
-
-
 def _codes(one: pd.DataFrame, other: pd.DataFrame, columns: list[str]) -> tuple[Ints, Ints]:
     """A number for each row of both frames, equal where these columns are."""
     both = pd.concat([one[columns], other[columns]])
-    codes = both.groupby(columns, dropna=False, sort=False).ngroup()
-    ours, theirs = np.split(np.asarray(codes, np.intp), [len(one)])
-    return ours, theirs
+    codes = np.asarray(both.groupby(columns, dropna=False, sort=False).ngroup(), np.intp)
+    return codes[: len(one)], codes[len(one) :]

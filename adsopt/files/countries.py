@@ -1,4 +1,4 @@
-"""Read a country from its code, its name or Google's number for it. Nothing is matched loosely."""
+"""Read a country from its code, its name or Google's id for it. There is no fuzzy matching."""
 
 import re
 import unicodedata
@@ -12,7 +12,7 @@ from adsopt.domain.names import COUNTRY_ALIASES, UNKNOWN_COUNTRY
 from adsopt.files.words import BadCellError, keyword
 
 LANGUAGES = ["it", "de", "fr", "es", "pt", "nl"]
-_GOOGLE_OFFSET = 2000
+_GOOGLE_OFFSET = 2000  # Google's id for a country is this plus its numeric ISO code
 _OTHER_NAMES = {
     **COUNTRY_ALIASES,
     **dict.fromkeys(["XK", "XKX", "geoTargetConstants/2900"], "XK"),
@@ -38,8 +38,8 @@ def read_country(text: str) -> str:
 
 
 def read_observed_country(text: str) -> str:
-    unplaced = ("zz", "unknown", "unknown region", "unspecified", "(not set)")
-    return UNKNOWN_COUNTRY if keyword(text) in unplaced else read_country(text)
+    unknown = ("zz", "unknown", "unknown region", "unspecified", "(not set)")
+    return UNKNOWN_COUNTRY if keyword(text) in unknown else read_country(text)
 
 
 @cache
@@ -56,7 +56,7 @@ def _english_names() -> dict[str, str]:
 
 @cache
 def _translated_names() -> dict[str, str]:
-    """Without any name that means different countries in two languages."""
+    """Leaves out any name that means different countries in two languages."""
     codes: dict[str, set[str]] = {}
     for language in LANGUAGES:
         for name, code in _names_in(language).items():

@@ -1,4 +1,4 @@
-"""Currencies, as codes and as the signs that stand beside an amount."""
+"""Recognise currencies by their ISO codes and their symbols."""
 
 from contextlib import suppress
 from functools import cache
@@ -8,39 +8,36 @@ from babel.numbers import get_currency_symbol, list_currencies
 
 from adsopt.files.words import BadCellError, keyword
 
+_CODES = list_currencies()
+
 
 def read_currency(text: str) -> str:
     code = keyword(text).upper()
     code = {"€": "EUR", "EURO": "EUR", "£": "GBP"}.get(code, code)
-    if code not in _codes():
+    if code not in _CODES:
         raise BadCellError("is not a currency code such as EUR")
     return code
 
 
 def is_currency(unit: str) -> bool:
-    return unit.upper() in _codes() or unit in ("€", "$", "£") or unit in _all_signs()
+    return unit.upper() in _CODES or unit in ("€", "$", "£") or unit in _all_symbols()
 
 
 def stands_for(unit: str, currency: str) -> bool:
     """$ stands for USD and for CAD, but not for EUR."""
-    return unit.upper() == currency or unit in _signs(currency)
+    return unit.upper() == currency or unit in _symbols(currency)
 
 
 @cache
-def _codes() -> set[str]:
-    return list_currencies()
-
-
-@cache
-def _signs(currency: str) -> set[str]:
-    """Its sign in English and at home. A single letter is left out: 2K is not two kyat."""
+def _symbols(currency: str) -> set[str]:
+    """Its English and local symbols. Single letters are left out, so 2K is not read as money."""
     english = get_currency_symbol(currency, "en")
-    signs = {english, english.lstrip("ABCDEFGHIJKLMNOPQRSTUVWXYZ")}
+    symbols = {english, english.lstrip("ABCDEFGHIJKLMNOPQRSTUVWXYZ")}
     with suppress(UnknownLocaleError, ValueError):
-        signs.add(get_currency_symbol(currency, Locale.parse(f"und_{currency[:2]}")).rstrip("."))
-    return {sign for sign in signs if len(sign) > 1 or (sign and not sign.isalpha())}
+        symbols.add(get_currency_symbol(currency, Locale.parse(f"und_{currency[:2]}")).rstrip("."))
+    return {symbol for symbol in symbols if len(symbol) > 1 or (symbol and not symbol.isalpha())}
 
 
 @cache
-def _all_signs() -> set[str]:
-    return set().union(*map(_signs, _codes()))
+def _all_symbols() -> set[str]:
+    return set().union(*map(_symbols, _CODES))

@@ -1,4 +1,4 @@
-"""Read a date in each order of day, month and year that fits it; the file then decides."""
+"""Read a date in every order of day, month and year. values.py then picks the file's order."""
 
 import re
 import unicodedata
@@ -20,13 +20,13 @@ _SERIAL_ZERO = date(1899, 12, 30)
 
 
 def read_date(text: str) -> dict[str, str]:
-    """The ISO date by order. A time of day is cut off, whatever its time zone."""
+    """The ISO date for each order that is valid. A time of day and its time zone are ignored."""
     text = _TIME.sub("", unicodedata.normalize("NFKC", text[:100]))
     parts = _THREE_NUMBERS.fullmatch(text)
     if parts and len(parts[1]) < 4:
         days = {order: _in_order(parts[1], parts[3], parts[4], order) for order in ORDERS}
     else:
-        day = _in_order(parts[1], parts[3], parts[4], "ymd") if parts else _unmistakable(text)
+        day = _in_order(parts[1], parts[3], parts[4], "ymd") if parts else _unambiguous(text)
         days = dict.fromkeys(ORDERS, day)
     readings = {order: str(day) for order, day in days.items() if day and day.year >= FIRST_YEAR}
     if not readings:
@@ -42,15 +42,15 @@ def _in_order(first: str, second: str, third: str, order: str) -> date | None:
     return None
 
 
-def _unmistakable(text: str) -> date | None:
+def _unambiguous(text: str) -> date | None:
     if _SERIAL.fullmatch(text):
         return _SERIAL_ZERO + timedelta(int(text[:5]))
     if re.fullmatch(r"(19|2\d)\d{6}", text, re.ASCII):
         return _in_order(text[:4], text[4:6], text[6:], "ymd")
-    # With exactly a day and a year beside the month's name, dateutil has nothing to fill in.
+    # A month's name with two numbers. Parsing with two defaults shows if dateutil had to guess.
     if len(re.findall(r"\d+", text)) == 2 and re.search(r"[A-Za-z]{3}", text):
         with suppress(ValueError, OverflowError):
-            fillers = datetime(2000, 1, 1), datetime(2004, 3, 3)
-            one, other = (parser.parse(text, default=each, ignoretz=True) for each in fillers)
+            defaults = datetime(2000, 1, 1), datetime(2004, 3, 3)
+            one, other = (parser.parse(text, default=each, ignoretz=True) for each in defaults)
             return one.date() if one == other else None
     return None

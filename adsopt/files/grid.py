@@ -1,6 +1,6 @@
-"""A file's cells by column, without the rows that are not data.
+"""A file's cells by column, without totals, remarks and other rows that are not data.
 
-A column holds each distinct cell once, so that a million rows cost little to keep and to read.
+Columns are dictionary-encoded, so each distinct cell is stored and parsed only once.
 """
 
 import re
@@ -21,7 +21,7 @@ from adsopt.files.layout import TableLayout
 from adsopt.files.sources import Cell, Rows, Source
 from adsopt.files.words import is_blank, tidy
 
-CHUNK_ROWS = 250  # so few that their cells are still in the processor's cache when coded
+CHUNK_ROWS = 250  # small, so that a chunk is still in the processor's cache when it is encoded
 _TOTAL = (
     r"(?:grand |sub-?)?total(?:s|e|es|t)?|totale complessivo|total g[eé]n[eé]ral|totaal"
     r"|gesamt(?:summe|ergebnis)?|summ?[ae]|sum"
@@ -37,10 +37,10 @@ class Column:
     header: str
     meaning: Meaning
     cells: list[Cell]  # distinct, in the order in which they first appear
-    codes: Ints  # each row's place in `cells`
+    codes: Ints  # each row's index into `cells`
 
     def where(self, test: Callable[[str], object]) -> Flags:
-        """By row. The test sees tidied text, and never a workbook's number."""
+        """The rows whose tidied text passes the test. A workbook's numbers never pass."""
         passed = [isinstance(cell, str) and bool(test(tidy(cell))) for cell in self.cells]
         return np.array(passed, bool)[self.codes]
 
@@ -57,12 +57,10 @@ class Grid:
     skipped_lines: list[int]  # totals and remarks
 
     def cite(self, column: Column, row: int) -> str:
+        """A cell's place and content, to start an error message."""
         cell = str(column.cells[column.codes[row]])
         shown = repr(cell if len(cell) <= 60 else f"{cell[:60]}...")
         return f"{self.name}, line {self.lines[row]}, column {column.header}: {shown}"
-
-    def cite_first(self, column: Column, cell: int) -> str:
-        return self.cite(column, int(np.argmax(column.codes == cell)))
 
 
 def read_grid(
@@ -71,10 +69,10 @@ def read_grid(
     layout: TableLayout,
     progress: Callable[[int], None],
 ) -> Grid:
-    """`progress` hears the number of the last line read."""
-    # The first column is kept even if it is not read, since that is where "Total" stands.
+    """`progress` is called with the number of the last line read."""
+    # The first column is kept even if it is not read, since that is where "Total" appears.
     kept = {0: Meaning("", 0), **meanings}
-    coders = {at: defaultdict[Cell, int](count().__next__) for at in kept}
+    encoders = {at: defaultdict[Cell, int](count().__next__) for at in kept}
     codes = {at: array("i") for at in kept}
     lines, remarks = array("i"), list[int]()
     rows = _full_rows(source, max(kept), layout, remarks)
@@ -82,18 +80,18 @@ def read_grid(
         numbers, cells = zip(*chunk, strict=True)
         by_column = list(zip(*cells, strict=False))
         lines.fromlist(list(numbers))
-        for at, coder in coders.items():
-            codes[at].fromlist(list(map(coder.__getitem__, by_column[at])))
+        for at, encoder in encoders.items():
+            codes[at].fromlist(list(map(encoder.__getitem__, by_column[at])))
         progress(lines[-1])
     columns = {
-        meaning.column: Column(source.headers[at], meaning, list(coders[at]), np.array(codes[at]))
+        meaning.column: Column(source.headers[at], meaning, list(encoders[at]), np.array(codes[at]))
         for at, meaning in kept.items()
     }
     return _only_data(Grid(source.name, np.array(lines), columns, remarks), layout)
 
 
 def _full_rows(source: Source, last_read: int, layout: TableLayout, remarks: list[int]) -> Rows:
-    """Rows as wide as the header. One whose cells may have shifted or been cut off is refused."""
+    """Pad rows to the header's width. Refuse one whose cells may have shifted or been cut off."""
     width = len(source.headers)
     named = max(at for at, header in enumerate(source.headers) if header) + 1
     least = last_read + 1 if layout.table == "observations" else 0
@@ -101,7 +99,7 @@ def _full_rows(source: Source, last_read: int, layout: TableLayout, remarks: lis
         if len(cells) == width == named:
             yield line, cells
             continue
-        advice = "" if source.is_workbook else _misfit(cells, least, named, width)
+        advice = "" if source.is_workbook else _width_advice(cells, least, named, width)
         if not advice or not (filled := _filled(cells)):
             yield line, [*cells, *[""] * (width - len(cells))]
         elif _WITH_TOTAL.match(filled[0]) or _is_remark(filled):
@@ -113,8 +111,8 @@ def _full_rows(source: Source, last_read: int, layout: TableLayout, remarks: lis
             )
 
 
-def _misfit(cells: Sequence[Cell], least: int, named: int, width: int) -> str:
-    """What to do about a row of the wrong width. Words under an empty header are only a note."""
+def _width_advice(cells: Sequence[Cell], least: int, named: int, width: int) -> str:
+    """How to fix a row of the wrong width; empty if it is harmless, such as a note beside it."""
     if len(cells) < least:
         return "If the download was cut short, fetch it again."
     beyond = _filled(cells[named:])
@@ -135,11 +133,8 @@ def _only_data(grid: Grid, layout: TableLayout) -> Grid:
     read = {name: column for name, column in grid.columns.items() if name}
     blank = {name: column.where(is_blank) for name, column in grid.columns.items()}
     is_empty = np.all([blank[name] for name in read], axis=0)
-    skipped = ~is_empty & (
-        _totals(grid, layout, blank, is_empty)
-        | _remarks(grid, layout, blank)
-        | _headers(grid, layout)
-    )
+    is_note = _totals(grid, layout, blank, is_empty) | _remarks(grid, layout, blank)
+    skipped = ~is_empty & (is_note | _repeated_headers(grid, layout))
     is_data = ~is_empty & ~skipped
     _refuse_units_row(grid, blank["hotel_id"], is_data)
     return Grid(
@@ -169,15 +164,15 @@ def _totals(grid: Grid, layout: TableLayout, blank: dict[str, Flags], is_empty: 
 
 
 def _remarks(grid: Grid, layout: TableLayout, blank: dict[str, Flags]) -> Flags:
-    """Rows that hold only a remark, in the first column. Outside a report, words may be a hotel."""
+    """Rows with only a remark in the first column. In other tables, plain words may be a hotel."""
     remark = _FOOTER if layout.table == "observations" else _COMMENT
     first, *others = grid.columns
     is_alone: Flags = np.all([blank[name] for name in others], axis=0)
     return is_alone & grid.columns[first].where(remark.match)
 
 
-def _headers(grid: Grid, layout: TableLayout) -> Flags:
-    """Rows that repeat the header, where files were pasted together."""
+def _repeated_headers(grid: Grid, layout: TableLayout) -> Flags:
+    """These appear where files were pasted together."""
     hotel = grid.columns["hotel_id"]
     repeats = hotel.where(lambda text: text == tidy(hotel.header))
     if layout.table == "observations" and repeats.any():
@@ -189,7 +184,7 @@ def _headers(grid: Grid, layout: TableLayout) -> Flags:
 
 
 def _refuse_units_row(grid: Grid, lacks_hotel: Flags, is_data: Flags) -> None:
-    """Passing over it could lose the word that the amounts are in cents or in dollars."""
+    """Skipping a row of units could hide that the amounts are in cents or in dollars."""
     if not is_data.any():
         return
     row = is_data.argmax()
@@ -197,5 +192,5 @@ def _refuse_units_row(grid: Grid, lacks_hotel: Flags, is_data: Flags) -> None:
     if lacks_hotel[row] and not re.search(r"\d", "".join(cells)):
         raise AdsoptError(
             f"{grid.name}, line {grid.lines[row]} has no hotel and no number. If it is a row "
-            "of units, delete it; a currency can stand in the header, as in Cost (EUR)."
+            "of units, delete it; a currency can go in the header, as in Cost (EUR)."
         )

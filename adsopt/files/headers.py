@@ -1,4 +1,4 @@
-"""Tell which column a header means: by the settings, by our names, or by a publisher's."""
+"""Match headers to columns: by the settings, then by adsopt's names, then by publishers' names."""
 
 import difflib
 import re
@@ -13,7 +13,7 @@ from adsopt.files.layout import TableLayout
 
 MICROS = "cost_micros"
 
-# Best first: Google's API fields and web download, then what people type.
+# In order of preference: Google's API fields and web download, then what people type.
 OTHER_NAMES = {
     "date": ["day"],
     "hotel_id": ["partner_hotel_id", "property id"],
@@ -51,8 +51,10 @@ class Meaning:
 
 
 class Vocabulary:
+    """The headers that one input table accepts."""
+
     def __init__(self, layout: TableLayout, mapping: Mapping[str, str]) -> None:
-        """`mapping` is the settings' headers for this table; one mapped to "" is never read."""
+        """`mapping` is this table's files.columns setting. A header mapped to "" is ignored."""
         self.layout = layout
         self._columns = list(dict.fromkeys([*layout.columns, "currency"]))
         self._own = {_plain(name): Meaning(name, 1) for name in self._columns}
@@ -82,7 +84,7 @@ class Vocabulary:
         return {meaning.column for meaning in meanings if meaning}
 
     def lacking(self, columns: set[str]) -> list[str]:
-        """The required columns that are not among these. An option can give the metasearch."""
+        """The required columns that are not among these. --metasearch can stand in for one."""
         return [name for name in self.layout.required if name not in {*columns, "metasearch"}]
 
     def match(self, where: str, headers: Sequence[str]) -> dict[int, Meaning]:
@@ -96,11 +98,11 @@ class Vocabulary:
                     f"{where}: both {headers[first_at]!r} and {headers[at]!r} give the column "
                     f"{meaning.column}. Delete or rename one."
                 )
-        self._refuse_slips(where, headers, set(best))
+        self._refuse_typos(where, headers, set(best))
         return {at: meaning for meaning, at in best.values()}
 
-    def _refuse_slips(self, where: str, headers: Sequence[str], found: set[str]) -> None:
-        """Passing over a misspelt monthly_budget would lift a limit unnoticed."""
+    def _refuse_typos(self, where: str, headers: Sequence[str], found: set[str]) -> None:
+        """Ignoring a misspelt monthly_budget would silently remove a limit."""
         absent = [_plain(name) for name in self.layout.columns if name not in found]
         for header in headers:
             alike = difflib.get_close_matches(_plain(header), absent, n=1, cutoff=0.87)
@@ -126,6 +128,6 @@ def how_to_ignore(table: InputTable, header: str) -> str:
 
 
 def _plain(header: str) -> str:
-    """Without letter case, spaces or punctuation. Signs that change the sense are kept."""
+    """Without letter case, spaces or punctuation. Symbols that change the meaning are kept."""
     lower = unicodedata.normalize("NFKC", header).casefold()
     return re.sub(r"[^\w%/$€£¥]|_", "", _API_PREFIX.sub("", lower))

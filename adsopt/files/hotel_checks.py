@@ -1,7 +1,8 @@
-"""Hold a load against what is already known of its hotels."""
+"""Check imported rows against what is already stored about their hotels."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 
 import pandas as pd
 
@@ -15,7 +16,7 @@ from adsopt.files.words import BadCellError
 
 
 def mangled_id(file: ReportFile, known: Collection[str]) -> str:
-    """Names an unknown id that a spreadsheet could have made of a known one: 42, of 0042."""
+    """A message if a spreadsheet seems to have changed a known id, as 0042 to 42; else empty."""
     given = file.rows.drop_duplicates("hotel_id")
     absent = set(known) - set(given.hotel_id)
     by_number = {_as_number(hotel): hotel for hotel in sorted(absent) if hotel.isdigit()}
@@ -33,7 +34,7 @@ def _as_number(hotel: str) -> str:
 
 
 def without_constraints(rows: pd.DataFrame, known: Collection[tuple[str, str]]) -> list[str]:
-    """A note on campaigns that no night will plan, as after a slip in --metasearch."""
+    """A note on campaigns that will get no bids, for example after a typo in --metasearch."""
     given = rows[CAMPAIGN].drop_duplicates().itertuples(index=False, name=None)
     if not (unknown := [campaign for campaign in given if campaign not in known]):
         return []
@@ -48,7 +49,7 @@ def check_units(
     currencies: Mapping[str, str],
     bid_units: Mapping[tuple[str, str], str],
 ) -> None:
-    """Money is in the hotel's currency. A hotel that has none must at least keep to one."""
+    """Money must be in the hotel's currency. If none is stored, the files must agree on one."""
     expected = {hotel: currency for hotel, currency in currencies.items() if currency}
     for hotel, metasearch, unit, where in pd.concat([file.units for file in files]).to_numpy():
         if unit == "%":
@@ -58,16 +59,10 @@ def check_units(
                     "Correct the bid, or the campaign's bid_unit."
                 )
         elif hotel not in expected:
-            expected |= _currency_of(hotel, unit)
+            with suppress(BadCellError):  # a symbol that several currencies share
+                expected[hotel] = read_currency(unit)
         elif not stands_for(unit, expected[hotel]):
             raise AdsoptError(
                 f"{where} is in {unit}, but the money of hotel {hotel} is in {expected[hotel]}. "
                 f"Give the amounts in {expected[hotel]}, or correct the hotel's currency."
             )
-
-
-def _currency_of(hotel: str, unit: str) -> dict[str, str]:
-    try:
-        return {hotel: read_currency(unit)}
-    except BadCellError:  # a sign that several currencies share
-        return {}

@@ -1,4 +1,4 @@
-"""What an import must know of the table that it fills, and of how its files were written."""
+"""The columns of the table that an import fills, and the options that describe its files."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ KEYS: dict[InputTable, list[str]] = {
     "bids": [*SUBCAMPAIGN, "date"],
     "observations": [*SUBCAMPAIGN, "date"],
 }
-# An observation's columns either add up, or tell apart the rows of one sub-campaign and day.
+# An observation's SUMS can be added up. Its LABELS distinguish rows of one sub-campaign and day.
 MEASURES = ["impressions", "clicks", "cost", "conversions"]
 SUMS = [*MEASURES, "conversion_value", "eligible_impressions"]
 SEGMENTS = ["check_in_day", "los", "booking_window"]
@@ -23,7 +23,7 @@ LABELS = [*SEGMENTS, "bid", "bid_device"]
 @dataclass(frozen=True)
 class TableLayout:
     table: InputTable
-    columns: Sequence[str]  # all of the contract's
+    columns: Sequence[str]  # required and optional
     required: Sequence[str]
     widths: Mapping[str, int] = field(default_factory=dict)  # of text columns, in characters
 
@@ -42,7 +42,7 @@ class TableLayout:
 
 @dataclass(frozen=True)
 class Hints:
-    """What the user says of the files. Where one is None, each file must show it."""
+    """The user's options for reading the files. None means: detect it in each file."""
 
     metasearch: str | None = None
     decimal: str | None = None  # point or comma

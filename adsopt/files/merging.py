@@ -1,4 +1,4 @@
-"""Join a load's files into one set of rows, in which each fact stands once."""
+"""Merge the files of one import into one set of rows, in which nothing is counted twice."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,7 +10,7 @@ from adsopt.errors import AdsoptError
 from adsopt.files.layout import LABELS, SEGMENTS, SUMS, TableLayout, key_text
 from adsopt.files.reading import ReportFile
 
-DECIMALS = 9  # sums are rounded, so that the order of the rows never shows in them
+DECIMALS = 9  # sums are rounded, so that they do not depend on the order of the rows
 
 
 def merge_files(files: Sequence[ReportFile], layout: TableLayout) -> pd.DataFrame:
@@ -22,55 +22,56 @@ def merge_files(files: Sequence[ReportFile], layout: TableLayout) -> pd.DataFram
             "Check the report's dates and filters."
         )
     rows = pd.concat(parts, ignore_index=True).reindex(columns=[*layout.columns, "file", "line"])
-    rows["fact"] = rows.groupby(layout.key).ngroup()  # a number for each key, in the keys' order
+    rows["key_id"] = rows.groupby(layout.key).ngroup()  # numbered in sorted order
     if layout.table == "observations":
         rows = _counted_once(_summed(rows), files, layout.key)
     else:
         rows = _without_duplicates(rows, files, layout)
-    return rows.sort_values("fact", kind="stable", ignore_index=True).drop(columns=["fact", "line"])
+    rows = rows.sort_values("key_id", kind="stable", ignore_index=True)
+    return rows.drop(columns=["key_id", "line"])
 
 
 def _summed(rows: pd.DataFrame) -> pd.DataFrame:
     """One row for each file, key and set of labels."""
-    # A booking of unknown value stays apart, or it could not be given the hotel's average.
+    # Bookings of unknown value keep their own row, so that they can get the hotel's average.
     unvalued = (rows.conversions > 0) & rows.conversion_value.isna()
-    alike = rows.groupby(["fact", "file", *LABELS, unvalued], dropna=False, sort=False)
+    alike = rows.groupby(["key_id", "file", *LABELS, unvalued], dropna=False, sort=False)
     is_first = ~alike.ngroup().duplicated()
     sums = alike[SUMS].sum(min_count=1).round(DECIMALS)
     return rows[is_first].assign(**{name: sums[name].to_numpy() for name in SUMS})
 
 
 def _counted_once(rows: pd.DataFrame, files: Sequence[ReportFile], key: list[str]) -> pd.DataFrame:
-    """Where files overlap they must agree, and the one with the most columns is taken."""
+    """Where files overlap they must agree, and the one with the most columns is used."""
     if len(files) == 1:
         return rows
     segments = [name for name in SEGMENTS if rows[name].notna().all()]
     key = [*key, *segments]
-    fact = rows.groupby(["fact", *segments], sort=False).ngroup().rename("fact")
-    shared = rows[rows.file.groupby(fact).transform("nunique") > 1]
-    by_file = shared.groupby([fact[shared.index], "file"])
+    key_id = rows.groupby(["key_id", *segments], sort=False).ngroup().rename("key_id")
+    shared = rows[rows.file.groupby(key_id).transform("nunique") > 1]
+    by_file = shared.groupby([key_id[shared.index], "file"])
     totals = by_file[SUMS].sum(min_count=1).join(by_file[["bid", "bid_device"]].max())
     totals = totals.round(6).join(by_file[[*key, "line"]].first()).reset_index("file")
     _refuse_conflicts(totals, files, key, [*SUMS, "bid", "bid_device"])
 
     fullest_first = sorted(range(len(files)), key=lambda at: -len(files[at].filled))
     rank = pd.Series(np.argsort(fullest_first)[rows.file], rows.index)
-    return rows[rank == rank.groupby(fact).transform("min")]
+    return rows[rank == rank.groupby(key_id).transform("min")]
 
 
 def _without_duplicates(
     rows: pd.DataFrame, files: Sequence[ReportFile], layout: TableLayout
 ) -> pd.DataFrame:
     """Rows of one key may fill each other's empty cells, but never contradict each other."""
-    repeated = rows[rows.fact.duplicated(keep=False)].set_index("fact")
+    repeated = rows[rows.key_id.duplicated(keep=False)].set_index("key_id")
     _refuse_conflicts(repeated, files, layout.key, layout.values)
-    return rows.groupby("fact", as_index=False).first()
+    return rows.groupby("key_id", as_index=False).first()
 
 
 def _refuse_conflicts(
     rows: pd.DataFrame, files: Sequence[ReportFile], key: list[str], values: list[str]
 ) -> None:
-    """Rows that share a label in the index state one fact."""
+    """Rows with the same index describe the same thing, so their values must agree."""
     versions = rows[values].groupby(level=0).nunique()
     for name in values:
         if (disputed := versions[name] > 1).any():

@@ -1,7 +1,7 @@
-"""Read a number both ways, with a decimal point and with a decimal comma; the file then decides.
+"""Read a number with a decimal point and with a decimal comma. values.py picks the file's mark.
 
-Locale parsers either ignore where the thousands marks stand, reading 18,40 as 1840, or refuse
-1204 for lacking one, so the grouping is checked here.
+Locale parsers either ignore where the thousands separators are, and read 18,40 as 1840, or refuse
+1204 for lacking one. So the grouping of digits is checked here.
 """
 
 import re
@@ -13,6 +13,7 @@ from adsopt.files.words import BadCellError
 
 LARGEST = 1e15
 LARGEST_STAY_OR_WINDOW = 100_000
+MAX_CHARACTERS = 50  # longer text is not tried against the patterns, which would be slow
 WHOLE = {"impressions", "clicks", "eligible_impressions", "los", "booking_window"}
 BIDS = {"bid", "bid_device", "min_bid", "max_bid", "bid_step"}
 
@@ -31,16 +32,16 @@ _DROP_GROUPING = str.maketrans("", "", ", '")
 
 
 class Number(NamedTuple):
-    readings: dict[str, float]  # by decimal mark, where that gives a number
+    readings: dict[str, float]  # for each decimal mark that gives a valid number
     unit: str = ""
 
 
 def read_number(cell: str | float, column: str, header_unit: str = "") -> Number:
-    number = _spelt(cell) if isinstance(cell, str) else Number({"point": cell, "comma": cell})
+    number = _parse(cell) if isinstance(cell, str) else Number({"point": cell, "comma": cell})
     readings, unit = number.readings, number.unit or header_unit
     if unit == "%" and column == "min_roi":
         readings, unit = {mark: value / 100 for mark, value in readings.items()}, ""
-    if unit and not _takes(column, unit):
+    if unit and not _accepts_unit(column, unit):
         raise BadCellError(f"is not a number for {column}, since it is in {unit!r}")
     if column in WHOLE:
         readings = {mark: value for mark, value in readings.items() if value.is_integer()}
@@ -54,18 +55,18 @@ def read_number(cell: str | float, column: str, header_unit: str = "") -> Number
     return Number(readings, unit)
 
 
-def _takes(column: str, unit: str) -> bool:
+def _accepts_unit(column: str, unit: str) -> bool:
     if unit == "%":
         return column in BIDS
     return column not in {*WHOLE, "conversions", "min_roi"} and is_currency(unit)
 
 
-def _spelt(cell: str) -> Number:
+def _parse(cell: str) -> Number:
     text = unicodedata.normalize("NFKC", cell).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
     text = text.removeprefix("'")
-    parts = _WITH_UNIT.fullmatch(text) if len(text) <= 50 else None
+    parts = _WITH_UNIT.fullmatch(text) if len(text) <= MAX_CHARACTERS else None
     if parts is None or (parts["before"] and parts["after"]):
-        is_negative = len(text) <= 50 and _NEGATIVE.fullmatch(text)
+        is_negative = len(text) <= MAX_CHARACTERS and _NEGATIVE.fullmatch(text)
         raise BadCellError("is negative" if is_negative else "is not a number")
     spellings = {"point": parts["digits"], "comma": parts["digits"].translate(_SWAP_MARKS)}
     readings = {

@@ -32,7 +32,7 @@ class ReportFile:
 def read_file(
     path: Path, vocabulary: Vocabulary, hints: Hints, progress: Callable[[int, int], None]
 ) -> ReportFile:
-    """`progress` hears how many lines are read, and out of how many."""
+    """`progress` is called with the lines read so far and the total."""
     layout = vocabulary.layout
     source = open_source(path, vocabulary, hints)
     meanings = vocabulary.match(f"{source.name}, line {source.header_line}", source.headers)
@@ -58,7 +58,7 @@ def _metasearch(grid: Grid, rows: pd.DataFrame, given: str | None) -> "pd.Series
     if "metasearch" not in rows:
         if given is None:
             raise AdsoptError(
-                f"{grid.name} has no metasearch column. Say whose it is, such as: "
+                f"{grid.name} has no metasearch column. Name the metasearch, for example: "
                 "--metasearch google"
             )
         return pd.Series(given, rows.index, dtype=object)

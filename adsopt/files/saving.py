@@ -1,4 +1,4 @@
-"""Save a file whole, or not at all."""
+"""Write a file atomically."""
 
 import os
 import shutil
@@ -10,7 +10,7 @@ from adsopt.errors import AdsoptError
 
 
 def save(path: Path, content: bytes) -> None:
-    """Whoever watches the path sees the old file or the whole new one."""
+    """A reader of the path sees either the old file or the complete new one."""
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         with draft.open("xb") as file:

@@ -1,11 +1,11 @@
-"""Open a text file or a workbook, find its header, and hand out the rows below it."""
+"""Open a text file or a workbook, find its header, and yield the rows below it."""
 
 import csv
 import io
 import re
 import warnings
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import date
@@ -24,7 +24,7 @@ MAX_UNPACKED_BYTES = 500_000_000
 MAX_LINES = 5_000_000
 MAX_LINE_CHARACTERS = 50_000
 MAX_COLUMNS = 500
-HEADER_LINES = 100  # how far down the header may stand
+HEADER_LINES = 100  # the header must be within this many lines of the top
 
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 UNCALCULATED = "=..."  # stands for a formula whose result the workbook lacks
@@ -36,7 +36,7 @@ _OTHER_FORMATS = {
     b"%PDF": "a PDF file",
 }
 
-Cell = str | float  # a float only from a workbook, where a number has no spelling to guess
+Cell = str | float  # floats come only from workbooks, where the decimal mark is not an issue
 Rows = Iterator[tuple[int, Sequence[Cell]]]  # each with the number of its line
 
 
@@ -45,8 +45,9 @@ class Source:
     name: str  # for messages
     header_line: int
     headers: list[str]
+    columns: set[str]  # those that the headers are recognised as
     rows: Rows
-    lines: int  # about how many there are, for showing progress
+    lines: int = 0  # about how many there are, for showing progress
     is_workbook: bool = False
     encoding: str = ""  # of a text file
 
@@ -71,7 +72,7 @@ def _read_bytes(path: Path) -> bytes:
     try:
         _check_limit(str(path), path.stat().st_size, MAX_FILE_BYTES, "bytes")
         with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)  # a pipe has no size to ask for
+            content = file.read(MAX_FILE_BYTES + 1)  # the size of a pipe is not known in advance
     except OSError as error:
         raise AdsoptError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     _check_limit(str(path), len(content), MAX_FILE_BYTES, "bytes")
@@ -89,23 +90,22 @@ def _check_limit(where: str, count: int, limit: int, things: str) -> None:
 
 
 def _best_header(name: str, readings: Iterable[Rows], vocabulary: Vocabulary) -> Source:
-    """The first whole header of any reading of a file, else the row that comes nearest."""
-    nearest, most = Source(name, 0, [], iter(()), 0), 0
+    """The first row with all required columns in any of `readings`, or else the closest row."""
+    closest = Source(name, 0, [], set(), iter(()))
     for rows in readings:
         for line, cells in islice(rows, HEADER_LINES):
             columns = vocabulary.recognised(cells[:MAX_COLUMNS])
-            source = Source(name, line, [str(cell).strip() for cell in cells], rows, 0)
+            source = Source(name, line, [str(cell).strip() for cell in cells], columns, rows)
             if not vocabulary.lacking(columns):
                 _check_limit(name, len(cells), MAX_COLUMNS, "columns")
                 return source
-            if len(columns) > most:
-                nearest, most = source, len(columns)
-    return nearest
+            closest = max(closest, source, key=lambda each: len(each.columns))
+    return closest
 
 
-def _with_whole_header(source: Source, vocabulary: Vocabulary) -> Source:
+def _require_header(source: Source, vocabulary: Vocabulary) -> Source:
     table = vocabulary.layout.table
-    if lacking := vocabulary.lacking(vocabulary.recognised(source.headers)):
+    if lacking := vocabulary.lacking(source.columns):
         where = f"line {source.header_line}" if source.headers else f"first {HEADER_LINES} lines"
         raise AdsoptError(
             f"{source.name}, {where}: no header for {', '.join(lacking)}, which {table} needs. "
@@ -120,7 +120,7 @@ def _open_text(name: str, content: bytes, vocabulary: Vocabulary, encoding: str)
     _check_limit(name, lines, MAX_LINES, "lines")
     head = list(islice(_lines(name, content, encoding), HEADER_LINES))
     readings = {separator: _title_rows(head, separator) for separator in SEPARATORS}
-    source = _with_whole_header(_best_header(name, readings.values(), vocabulary), vocabulary)
+    source = _require_header(_best_header(name, readings.values(), vocabulary), vocabulary)
     separator = next(each for each, rows in readings.items() if rows is source.rows)
     body = islice(_lines(name, content, encoding), source.header_line, None)
     rows = _body_rows(name, body, separator, source.header_line)
@@ -164,34 +164,28 @@ def _body_rows(name: str, lines: Iterator[str], separator: str, header_line: int
 
 
 def _open_workbook(name: str, content: bytes, vocabulary: Vocabulary, wanted: str | None) -> Source:
-    sheets = _worksheets(name, content)
-
-    def chosen(test: Callable[[Any], bool]) -> list[Source]:
-        return [_open_sheet(name, sheet, vocabulary) for sheet in sheets if test(sheet)]
-
-    title = (wanted or vocabulary.layout.table).casefold()
-    sources = chosen(lambda sheet: sheet.title.casefold() == title)
-    if not sources and not wanted:
-        sources = chosen(lambda sheet: sheet.sheet_state == "visible")
-    whole = [
-        each for each in sources if not vocabulary.lacking(vocabulary.recognised(each.headers))
-    ]
-    if not sources or len(whole) > 1:
+    """The sheet that is `wanted`, or is named after the table, or alone has the table's columns."""
+    sheets, title = _worksheets(name, content), (wanted or vocabulary.layout.table).casefold()
+    chosen = [sheet for sheet in sheets if sheet.title.casefold() == title]
+    if not chosen and not wanted:
+        chosen = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
+    sources = [_open_sheet(name, sheet, vocabulary) for sheet in chosen]
+    complete = [each for each in sources if not vocabulary.lacking(each.columns)]
+    if not sources or len(complete) > 1:
         problem = "several sheets with these columns" if sources else f"no sheet {title!r}"
         titles = ", ".join(repr(sheet.title) for sheet in sheets)
         raise AdsoptError(f"{name} has {problem}. Choose with --sheet from: {titles}.")
-    fullest = max(whole or sources, key=lambda each: len(vocabulary.recognised(each.headers)))
-    return _with_whole_header(fullest, vocabulary)
+    return _require_header(max(complete or sources, key=lambda s: len(s.columns)), vocabulary)
 
 
 def _worksheets(name: str, content: bytes) -> list[Any]:
     import openpyxl
 
-    with _naming_damage(name):
+    with _reporting_damage(name):
         archive = zipfile.ZipFile(io.BytesIO(content))
         unpacked = sum(part.file_size for part in archive.infolist())
         _check_limit(name, unpacked, MAX_UNPACKED_BYTES, "bytes when unpacked")
-        # A script saves 0 or nothing as a formula's result, and asks Excel to work it out.
+        # Scripts save 0 or nothing as a formula's result, and set a flag to have it calculated.
         heads = (archive.read(part) for part in archive.namelist() if "xl/workbook" in part)
         has_results = not any(b'fullCalcOnLoad="1"' in head for head in heads)
         book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=has_results)
@@ -208,7 +202,7 @@ def _open_sheet(file_name: str, sheet: Any, vocabulary: Vocabulary) -> Source:
 def _sheet_rows(name: str, sheet: Any) -> Rows:
     rows, line = sheet.iter_rows(), 0
     while True:
-        with _naming_damage(name):
+        with _reporting_damage(name):
             some = [list(map(_as_shown, row[:MAX_COLUMNS])) for row in islice(rows, HEADER_LINES)]
         if not some:
             return
@@ -218,7 +212,7 @@ def _sheet_rows(name: str, sheet: Any) -> Rows:
 
 
 def _as_shown(cell: Any) -> Cell:
-    """A number that is formatted as 0042 or as 2% means what the analyst sees."""
+    """Read a number that is formatted as 0042 or as 2% the way the user sees it."""
     value = UNCALCULATED if cell.data_type == "f" else cell.value
     if isinstance(value, date):
         return value.isoformat()
@@ -233,7 +227,7 @@ def _as_shown(cell: Any) -> Cell:
 
 
 @contextmanager
-def _naming_damage(name: str) -> Iterator[None]:
+def _reporting_damage(name: str) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             yield

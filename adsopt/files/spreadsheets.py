@@ -37,7 +37,7 @@ def as_workbook(rows: pd.DataFrame, title: str) -> bytes:
 
     def typed(value: object) -> object:
         if not isinstance(value, str):
-            return None if value != value else value
+            return None if value != value else value  # NaN becomes an empty cell
         cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\N{REPLACEMENT CHARACTER}", value))
         cell.data_type, cell.number_format = "s", "@"
         return cell

@@ -1,4 +1,4 @@
-"""Turn a file's cells into values, or name the cells that have none."""
+"""Parse a file's cells into values, or raise an error that lists the bad cells."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -20,11 +20,11 @@ from adsopt.files.numbers import read_number
 from adsopt.files.sources import UNCALCULATED, Cell
 from adsopt.files.words import DASHES, BadCellError, is_blank, tidy
 
-CELLS_NAMED = 10
+MAX_CELLS_LISTED = 10
 MICROS_IN_ONE = 1_000_000
 DATES = {"date", "start_date", "end_date"}
 FLAGS = {"is_open", "active"}
-WORDS: dict[str, Callable[[str], Any]] = {
+PARSERS: dict[str, Callable[[str], Any]] = {
     "hotel_id": words.read_hotel_id,
     "metasearch": words.read_metasearch,
     "name": words.read_name,
@@ -36,36 +36,37 @@ WORDS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(["country", "user_country"], countries.read_country),
     **dict.fromkeys(FLAGS, words.read_flag),
 }
-OBSERVED_WORDS = WORDS | {
+OBSERVATION_PARSERS = PARSERS | {
     "device": words.read_observed_device,
     "user_country": countries.read_observed_country,
 }
-OBSERVED_DASH = {**dict.fromkeys(MEASURES, 0.0), "user_country": UNKNOWN_COUNTRY}
+# What a dash means in a report of observations.
+DASH_VALUES = {**dict.fromkeys(MEASURES, 0.0), "user_country": UNKNOWN_COUNTRY}
 
 
 @dataclass(frozen=True)
-class Readings:
-    """By distinct cell of a column. Where the file's convention matters, a value is a dict."""
+class ParsedColumn:
+    """Indexed like column.cells. An ambiguous value is a dict by decimal mark or date order."""
 
     column: Column
     values: list[Any]
     units: dict[int, str]
-    faults: dict[int, str]
+    errors: dict[int, str]
 
-    def doubtful(self) -> Iterator[tuple[int, dict[str, Any]]]:
+    def ambiguous(self) -> Iterator[tuple[int, dict[str, Any]]]:
         return ((at, value) for at, value in enumerate(self.values) if isinstance(value, dict))
 
 
 def read_values(
     grid: Grid, layout: TableLayout, hints: Hints
 ) -> tuple[pd.DataFrame, dict[str, "pd.Series[Any]"]]:
-    """The rows, with NaN or None for no value, and by column the unit of rows that state one."""
+    """The rows, with NaN or None in empty cells, and each column's units where rows give one."""
     read = {name: _read_column(column, layout) for name, column in grid.columns.items()}
-    _refuse_faults(grid, list(read.values()))
-    numbers = [name for name in read if name not in {*WORDS, *DATES}]
-    _settle(grid, [read[name] for name in numbers], "--decimal", hints.decimal)
-    _settle(grid, [read[name] for name in read if name in DATES], "--date-order", hints.date_order)
-    _refuse_faults(grid, list(read.values()))
+    _refuse_errors(grid, list(read.values()))
+    numbers = [name for name in read if name not in {*PARSERS, *DATES}]
+    _resolve(grid, [read[name] for name in numbers], "--decimal", hints.decimal)
+    _resolve(grid, [read[name] for name in read if name in DATES], "--date-order", hints.date_order)
+    _refuse_errors(grid, list(read.values()))
 
     columns, units = {}, {}
     for name, readings in read.items():
@@ -78,26 +79,26 @@ def read_values(
     return pd.DataFrame(columns), units
 
 
-def _read_column(column: Column, layout: TableLayout) -> Readings:
-    readings = Readings(column, [None] * len(column.cells), {}, {})
+def _read_column(column: Column, layout: TableLayout) -> ParsedColumn:
+    readings = ParsedColumn(column, [None] * len(column.cells), {}, {})
     for at, cell in enumerate(column.cells):
         try:
             readings.values[at], unit = _read_cell(cell, column, layout)
-        except BadCellError as error:
-            readings.faults[at] = str(error)
-        else:
             if unit:
                 readings.units[at] = unit
+        except BadCellError as error:
+            readings.errors[at] = str(error)
     return readings
 
 
 def _read_cell(cell: Cell, column: Column, layout: TableLayout) -> tuple[Any, str]:
+    """The cell's value, and its unit if it has one."""
     name, text = column.meaning.column, tidy(cell)
     is_observed = layout.table == "observations"
     if text == UNCALCULATED:
         raise BadCellError("is a formula without a result; open the workbook and save it")
-    if is_observed and text in DASHES and name in OBSERVED_DASH:
-        return OBSERVED_DASH[name], ""
+    if is_observed and text in DASHES and name in DASH_VALUES:
+        return DASH_VALUES[name], ""
     if is_blank(text):
         if name in layout.required:
             advice = "; write 0 for none" if name in MEASURES else ""
@@ -105,8 +106,8 @@ def _read_cell(cell: Cell, column: Column, layout: TableLayout) -> tuple[Any, st
         return None, ""
     if name in DATES:
         return _agreed(read_date(text), ways=3), ""
-    if name in WORDS:
-        word = (OBSERVED_WORDS if is_observed else WORDS)[name](text)
+    if name in PARSERS:
+        word = (OBSERVATION_PARSERS if is_observed else PARSERS)[name](text)
         if name in layout.widths and len(word) > layout.widths[name]:
             raise BadCellError(f"is longer than the {layout.widths[name]} characters that fit")
         return word, ""
@@ -115,46 +116,45 @@ def _read_cell(cell: Cell, column: Column, layout: TableLayout) -> tuple[Any, st
 
 
 def _agreed(readings: dict[str, Any], ways: int) -> Any:
-    """The value itself, if each of the ways of reading a cell gives the same."""
+    """The value, if all `ways` of reading the cell agree on it; otherwise the dict of readings."""
     first, *others = readings.values()
     return first if others == [first] * (ways - 1) else readings
 
 
-def _settle(grid: Grid, columns: list[Readings], option: str, given: str | None) -> None:
-    """Read every doubtful cell by one convention: the given one, else the one that fits most."""
-    fits = Counter(way for each in columns for _, value in each.doubtful() for way in value)
+def _resolve(grid: Grid, columns: list[ParsedColumn], option: str, given: str | None) -> None:
+    """Read every ambiguous cell by one convention: the given one, else the one that fits most."""
+    fits = Counter(way for each in columns for _, value in each.ambiguous() for way in value)
     best = [given] if given else [way for way in fits if fits[way] == max(fits.values())]
     source = f"{option} says" if given else "the rest of the file does"
     for each in columns:
-        for at, value in list(each.doubtful()):
+        for at, value in list(each.ambiguous()):
             meant = {way: value[way] for way in best if way in value}
             if len(set(meant.values())) > 1:
                 choices = " or ".join(f"{option} {way} for {_text(meant[way])}" for way in meant)
-                raise AdsoptError(
-                    f"{grid.cite_first(each.column, at)} is ambiguous. Give {choices}."
-                )
+                cell = grid.cite(each.column, int(np.argmax(each.column.codes == at)))
+                raise AdsoptError(f"{cell} is ambiguous. Give {choices}.")
             if best[0] in value:
                 each.values[at] = value[best[0]]
             else:
-                each.faults[at] = f"does not follow {option} {best[0]}, as {source}"
+                each.errors[at] = f"does not follow {option} {best[0]}, as {source}"
 
 
 def _text(value: str | float) -> str:
     return value if isinstance(value, str) else f"{value:.15g}"
 
 
-def _refuse_faults(grid: Grid, columns: list[Readings]) -> None:
+def _refuse_errors(grid: Grid, columns: list[ParsedColumn]) -> None:
     faulty = [
-        (each, np.flatnonzero(np.isin(each.column.codes, list(each.faults))))
+        (each, np.flatnonzero(np.isin(each.column.codes, list(each.errors))))
         for each in columns
-        if each.faults
+        if each.errors
     ]
     if not faulty:
         return
-    first = [(row, each) for each, rows in faulty for row in rows[:CELLS_NAMED]]
+    first = [(row, each) for each, rows in faulty for row in rows[:MAX_CELLS_LISTED]]
     named = [
-        f"{grid.cite(each.column, row)} {each.faults[each.column.codes[row]]}."
-        for row, each in sorted(first, key=lambda pair: pair[0])[:CELLS_NAMED]
+        f"{grid.cite(each.column, row)} {each.errors[each.column.codes[row]]}."
+        for row, each in sorted(first, key=lambda pair: pair[0])[:MAX_CELLS_LISTED]
     ]
     total = sum(len(rows) for _, rows in faulty)
     cells = "that cell" if total == 1 else f"the file's {counted(total, 'bad cell')}"

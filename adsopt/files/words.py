@@ -1,4 +1,4 @@
-"""Read a cell of text. A BadCellError holds the end of a sentence about the cell."""
+"""Parse cells of text: names, ids, devices and other words from a fixed list."""
 
 import re
 import unicodedata
@@ -17,7 +17,7 @@ _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday",
 
 
 class BadCellError(ValueError):
-    pass
+    """The message continues a sentence about the cell, such as "is not a number"."""
 
 
 def tidy(cell: object) -> str:
@@ -29,7 +29,7 @@ def tidy(cell: object) -> str:
 
 
 def is_blank(text: str) -> bool:
-    """NA is not among the spellings of nothing: it is Namibia."""
+    """NA does not count as blank, since it is Namibia's code."""
     return text.lower() in _NO_VALUE
 
 
@@ -39,7 +39,7 @@ def keyword(text: str) -> str:
 
 
 def read_name(text: str) -> str:
-    """Undoes what keeps text as text in a spreadsheet: ="0042", or an apostrophe in front."""
+    """Removes the ways of forcing text in a spreadsheet: ="0042", or a leading apostrophe."""
     if quoted := re.fullmatch(r'="([^"]+)"', text):
         text = quoted[1]
     if text.startswith("'") and (text[1:].startswith(FORMULA_STARTS) or text[1:].isdigit()):
