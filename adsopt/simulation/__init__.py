@@ -1,1 +1,1 @@
-"""Markets whose truth is known, played through the real jobs."""
+"""Simulated markets whose true curves are known, for running and scoring the real jobs."""

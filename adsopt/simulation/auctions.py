@@ -1,4 +1,4 @@
-"""What a bid wins and pays, by its ratio to the going price of a click."""
+"""What a bid wins and pays, as a function of its ratio to the market price of a click."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,18 +11,18 @@ from adsopt.domain.columns import Floats, Ints
 from adsopt.simulation.recipe import Auction
 
 RATIOS = np.geomspace(1 / 50, 50, 801)
-VARIANTS = 128  # of each shape
+VARIANTS = 128  # random curves drawn for each shape of auction
 
 Curve = tuple[Floats, Floats, Floats]  # over RATIOS, in the order of Auctions' fields
 
 
 @dataclass(frozen=True)
 class Auctions:
-    """Curves as [auction, ratio]. None falls as the bid rises."""
+    """Curves as [auction, ratio]. All are non-decreasing in the bid."""
 
     win_share: Floats  # of the eligible impressions
     prominence: Floats  # the click rate, as a share of the top slot's
-    price: Floats  # of a click, over the going price
+    price: Floats  # of a click, over the market price
 
     def at(self, auction: Ints, ratio: Floats) -> Curve:
         """The three curves, interpolated. A ratio of 0 wins nothing."""
@@ -38,12 +38,14 @@ class Auctions:
 
 
 def _smooth(rng: Generator) -> Curve:
-    """Second price. Most rivals' bids are Weibull; an agency with deep pockets adds a long tail."""
-    shape, rich = rng.uniform(1.3, 3.2), rng.uniform(0.05, 0.35)
+    """Second-price auction. Most rivals' bids are Weibull; a large agency adds a long tail."""
+    shape, agency_share = rng.uniform(1.3, 3.2), rng.uniform(0.05, 0.35)
 
     def beaten(ratio: Floats) -> Floats:
         crowd = -np.expm1(-np.log(2) * ratio**shape)
-        return np.asarray((1 - rich) * crowd + rich * special.gammainc(2, ratio / 1.5))
+        return np.asarray(
+            (1 - agency_share) * crowd + agency_share * special.gammainc(2, ratio / 1.5)
+        )
 
     lowest_slot = rng.uniform(0.4, 0.8)
     prominence = lowest_slot + (1 - lowest_slot) * beaten(RATIOS / 1.5)
@@ -51,10 +53,10 @@ def _smooth(rng: Generator) -> Curve:
 
 
 def _ladder(rng: Generator) -> Curve:
-    """Pay your bid. Each slot up is shown more often and clicked more; between them is a flat."""
+    """First-price auction with slots. Each higher slot wins more; between slots nothing changes."""
     slots = rng.integers(3, 6)
     rises = np.r_[rng.uniform(0.3, 0.7), rng.uniform(1.35, 2, slots - 1)]
-    reached = _passed(rises.cumprod(), blur=rng.uniform(0.03, 0.09))
+    reached = _win_chance(rises.cumprod(), log_sd=rng.uniform(0.03, 0.09))
     gains = rng.dirichlet(np.linspace(4, 3, slots))
     click_rates = rng.uniform(0.68, 0.85) ** np.arange(slots)[::-1]
     prominence = click_rates[0] + reached[:, 1:] @ np.diff(click_rates)
@@ -62,18 +64,18 @@ def _ladder(rng: Generator) -> Curve:
 
 
 def _clumped(rng: Generator) -> Curve:
-    """Second price above a reserve, against rivals who gather at a few prices."""
+    """Second-price auction with a reserve price, whose rivals' bids cluster at a few prices."""
     reserve, clumps = rng.uniform(0.25, 0.55), rng.integers(2, 5)
     prices = np.r_[reserve, reserve + rng.gamma(2.5, 0.35, clumps)]
-    gathered = _passed(prices, blur=0.025) @ rng.dirichlet(np.full(clumps + 1, 2.0))
+    clustered = _win_chance(prices, log_sd=0.025) @ rng.dirichlet(np.full(clumps + 1, 2.0))
     scattered = -np.expm1(-np.maximum(0, RATIOS - reserve))
-    beaten = 0.8 * gathered + 0.2 * scattered
+    beaten = 0.8 * clustered + 0.2 * scattered
     return beaten, 0.7 + 0.3 * beaten, _second_price(beaten)
 
 
-def _passed(prices: Floats, blur: float) -> Floats:
-    """[ratio, price]: how often a bid beats a price that wavers from search to search."""
-    return np.asarray(special.ndtr(np.log(RATIOS[:, None] / prices) / blur))
+def _win_chance(prices: Floats, log_sd: float) -> Floats:
+    """[ratio, price]: how often a bid beats a price that varies from search to search."""
+    return np.asarray(special.ndtr(np.log(RATIOS[:, None] / prices) / log_sd))
 
 
 def _second_price(beaten: Floats) -> Floats:
@@ -90,7 +92,7 @@ SHAPES: dict[Auction, Callable[[Generator], Curve]] = {
 
 
 def draw_auctions(kind: Auction, campaign: Ints, rng: Generator) -> tuple[Auctions, Ints]:
-    """The curves, and each sub-campaign's row in them. A campaign keeps to one shape."""
+    """The curves, and each sub-campaign's row in them. Each campaign has one shape."""
     shapes = list(SHAPES.values()) if kind == "mixed" else [SHAPES[kind]]
     curves = np.array([shape(rng) for shape in shapes for _ in range(VARIANTS)])
     auction = campaign % len(shapes) * VARIANTS + rng.integers(VARIANTS, size=len(campaign))

@@ -1,4 +1,4 @@
-"""The best bids on the true curves. It shares no code with the solvers that it judges."""
+"""The best bids on the true curves: the benchmark, which shares no code with adsopt's solvers."""
 
 import numpy as np
 import pandas as pd
@@ -8,19 +8,19 @@ from adsopt.simulation.market import Market
 
 OPTIONS = 200  # bids tried between a campaign's limits, about 2% apart
 BISECTIONS = 24
-REPAIRS = 4
+LOCAL_STEPS = 4  # changes of one bid that improve on the bisection's result
 
 
 def best_bids(market: Market, day: int, is_open: Flags) -> Floats:
-    """The most revenue within each floor and budget, however far the bids must move.
+    """The bids with the most revenue within each ROI floor and budget, ignoring step limits.
 
-    Where no bids keep both limits, these are the cheapest.
+    Where no bids meet both constraints, it returns the cheapest.
     """
-    asked = day, is_open.tobytes()
-    if asked not in market.solved:
-        market.solved[asked] = np.zeros(len(is_open))
-        market.solved[asked][is_open] = _solved(market.select(is_open), day)
-    return market.solved[asked].copy()
+    key = day, is_open.tobytes()
+    if key not in market.solved:
+        market.solved[key] = np.zeros(len(is_open))
+        market.solved[key][is_open] = _solved(market.select(is_open), day)
+    return market.solved[key].copy()
 
 
 def _solved(market: Market, day: int) -> Floats:
@@ -29,33 +29,32 @@ def _solved(market: Market, day: int) -> Floats:
         np.geomspace(campaigns.min_bid, campaigns.max_bid, OPTIONS).T[campaign]
     )
     truth = market.expected(day, options)
-    choice = _at_one_price(market, truth.revenue, truth.cost)
-    for _ in range(REPAIRS):
+    choice = _lagrangian_choice(market, truth.revenue, truth.cost)
+    for _ in range(LOCAL_STEPS):
         choice = _with_best_change(market, truth.revenue, truth.cost, choice)
     return _chosen(options, choice)
 
 
-def _at_one_price(market: Market, revenue: Floats, cost: Floats) -> Ints:
-    """Buy whatever returns over some price a unit of cost: the lowest that keeps both limits."""
+def _lagrangian_choice(market: Market, revenue: Floats, cost: Floats) -> Ints:
+    """Maximise revenue - multiplier * cost, at the lowest multiplier that meets the constraints."""
     campaigns = market.campaigns
 
-    def bought(log_price: Floats) -> Ints:
-        return np.asarray(
-            (revenue - np.exp(log_price)[market.subs.campaign, None] * cost).argmax(1)
-        )
+    def best_at(log_multiplier: Floats) -> Ints:
+        multiplier = np.exp(log_multiplier)[market.subs.campaign, None]
+        return np.asarray((revenue - multiplier * cost).argmax(axis=1))
 
     low, high = np.full(len(campaigns), -10.0), np.full(len(campaigns), 10.0)
     for _ in range(BISECTIONS):
         middle = (low + high) / 2
-        choice = bought(middle)
+        choice = best_at(middle)
         earned, spent = (market.total(_chosen(values, choice)) for values in (revenue, cost))
         fits = (earned >= campaigns.min_roi * spent) & (spent <= campaigns.daily_budget)
         low, high = np.where(fits, low, middle), np.where(fits, middle, high)
-    return bought(high)
+    return best_at(high)
 
 
 def _with_best_change(market: Market, revenue: Floats, cost: Floats, choice: Ints) -> Ints:
-    """Change one bid a campaign to use up the room that a single price leaves on stepped curves."""
+    """Change one bid per campaign, to use the slack that a multiplier leaves on stepped curves."""
     campaign = market.subs.campaign
     limits = market.campaigns.take(campaign)
 

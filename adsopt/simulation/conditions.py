@@ -1,8 +1,6 @@
-"""How a market moves: weekdays, seasons, slow drifts and sudden shifts."""
+"""How a market changes from day to day: weekdays, seasons and slow drifts."""
 
-from dataclasses import dataclass
 from datetime import date
-from typing import Self
 
 import numpy as np
 from numpy.random import Generator
@@ -13,54 +11,38 @@ WEEKDAY_DEMAND = np.array([1.12, 1.07, 1.02, 0.97, 0.86, 0.84, 1.12])  # from Mo
 WAVES = 4
 
 
-@dataclass(frozen=True)
 class Drift:
-    """A smooth random wander for each of some groups, known for any day: a sum of slow waves."""
+    """A smooth random factor for each campaign: a sum of sine waves, so any day can be computed."""
 
-    spread: float  # the standard deviation of its logarithm
-    period_days: Floats  # [group, wave]
-    phase: Floats
-
-    @classmethod
-    def draw(cls, groups: int, spread: float, rng: Generator) -> Self:
-        periods = np.exp(rng.uniform(np.log(45), np.log(600), (groups, WAVES)))
-        return cls(spread, periods, rng.uniform(0, 2 * np.pi, (groups, WAVES)))
+    def __init__(self, campaigns: int, log_sd: float, rng: Generator) -> None:
+        self.log_sd = log_sd
+        self.period_days = np.exp(rng.uniform(np.log(45), np.log(600), (campaigns, WAVES)))
+        self.phase = rng.uniform(0, 2 * np.pi, (campaigns, WAVES))
 
     def on(self, day: int) -> Floats:
         waves = np.sin(2 * np.pi * day / self.period_days + self.phase)
-        return np.asarray(np.exp(self.spread * np.sqrt(2 / WAVES) * waves.sum(axis=1)))
+        return np.asarray(np.exp(self.log_sd * np.sqrt(2 / WAVES) * waves.sum(axis=1)))
 
 
-@dataclass(frozen=True)
 class Conditions:
-    """Each array and drift has a row a campaign."""
+    """Randomly drawn factors on each campaign's usual figures."""
 
-    peak_day_of_year: Floats
-    seasonality: Floats  # the logarithm of the peak's demand over the year's usual
-    demand_drift: Drift
-    competition_drift: Drift
-    booking_drift: Drift
+    def __init__(self, peak_day_of_year: Floats, rng: Generator) -> None:
+        campaigns = len(peak_day_of_year)
+        self.peak_day_of_year = peak_day_of_year + rng.normal(0, 20, campaigns)
+        self.seasonality = rng.uniform(0.05, 0.4, campaigns)  # log(peak demand / usual demand)
+        self.demand_drift = Drift(campaigns, 0.08, rng)
+        self.competition_drift = Drift(campaigns, 0.07, rng)
+        self.booking_drift = Drift(campaigns, 0.1, rng)
 
     def demand(self, day: int, on: date) -> Floats:
-        return np.asarray(
-            WEEKDAY_DEMAND[on.weekday()] * self._season(on) * self.demand_drift.on(day)
-        )
+        weekday = float(WEEKDAY_DEMAND[on.weekday()])
+        return weekday * self._season(on) * self.demand_drift.on(day)
 
     def room_price(self, on: date) -> Floats:
         """Rooms cost more in the high season."""
         return self._season(on) ** 0.35
 
     def _season(self, on: date) -> Floats:
-        turn = 2 * np.pi * (on.timetuple().tm_yday - self.peak_day_of_year) / 365.25
-        return np.asarray(np.exp(self.seasonality * np.cos(turn)))
-
-
-def draw_conditions(peak_day_of_year: Floats, rng: Generator) -> Conditions:
-    campaigns = len(peak_day_of_year)
-    return Conditions(
-        peak_day_of_year=peak_day_of_year + rng.normal(0, 20, campaigns),
-        seasonality=rng.uniform(0.05, 0.4, campaigns),
-        demand_drift=Drift.draw(campaigns, 0.08, rng),
-        competition_drift=Drift.draw(campaigns, 0.07, rng),
-        booking_drift=Drift.draw(campaigns, 0.1, rng),
-    )
+        angle = 2 * np.pi * (on.timetuple().tm_yday - self.peak_day_of_year) / 365.25
+        return np.asarray(np.exp(self.seasonality * np.cos(angle)))

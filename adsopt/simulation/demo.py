@@ -18,22 +18,22 @@ from adsopt.store.db.demo_files import is_demo_file, mark_as_demo, sqlite_url
 
 HISTORY_DAYS = 200
 NEW_COUNTRIES = 2
-SHIFTS = (
+SHOCKS = (
     MarketShock(-38, demand=0.55, countries=("GB",)),
     MarketShock(-19, demand=1.7, countries=("US",)),
 )
 
 
 def demo_market(today: date) -> Market:
-    """Of the closed countries, it keeps those that fill_demo opens today."""
-    recipe = Recipe(campaigns=24, traffic="busy", first_night=today, extra_shifts=SHIFTS)
+    """Its only closed countries are those that fill_demo opens today."""
+    recipe = Recipe(campaigns=24, traffic="busy", first_night=today, extra_shifts=SHOCKS)
     market = make_market(recipe)
     is_new = largest_closed_countries(market) & (market.subs.campaign < NEW_COUNTRIES)
     return market.select(market.subs.is_open | is_new)
 
 
 def fill_demo(market: Market, path: Path) -> Database:
-    """The file appears whole or not at all, and replaces only an earlier demo."""
+    """The file is written atomically, and may replace only an earlier demo."""
     try:
         if os.path.lexists(path) and not is_demo_file(path):
             raise AdsoptError(

@@ -1,6 +1,7 @@
-"""Draw a market from a recipe. Each rate is a product of who, where and on what device."""
+"""Draw a market from a recipe. Each rate is a product of hotel, country and device effects."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,19 +10,19 @@ from numpy.random import Generator
 from adsopt.domain.columns import Flags, Floats, Ints
 from adsopt.domain.money import default_bid_step
 from adsopt.simulation.auctions import draw_auctions
-from adsopt.simulation.conditions import draw_conditions
+from adsopt.simulation.conditions import Conditions
 from adsopt.simulation.geography import HOTEL_COUNTRIES, USER_COUNTRIES, hotel_names
 from adsopt.simulation.market import Market, TrueCampaigns, TrueSubCampaigns
 from adsopt.simulation.recipe import Recipe
 
-MEDIAN_SEARCHES = {"thin": 500, "busy": 5000}  # a campaign and day, over all countries
-OPEN_COUNTRIES = 12  # a campaign
+MEDIAN_SEARCHES = {"thin": 500, "busy": 5000}  # per campaign and day, over all countries
+OPEN_COUNTRIES = 12  # per campaign
 USUAL_CLICK_EUROS = 0.6
 USUAL_TOP_CLICK_RATE = 0.055
 USUAL_BOOKING_RATE = 0.018
-NIGHTS_A_BOOKING = 2.6
+NIGHTS_PER_BOOKING = 2.6
 
-# But for the share, each is a factor on the usual figure.
+# Except for search_share, each column is a factor on the usual figure.
 DEVICES = pd.DataFrame(
     {
         "search_share": [0.36, 0.58, 0.06],
@@ -35,10 +36,10 @@ DEVICES = pd.DataFrame(
 
 
 def make_market(recipe: Recipe) -> Market:
-    """The auction shape, traffic level and scenario leave a seed's hotels as they are."""
+    """A seed gives the same hotels under every auction shape, traffic level and scenario."""
     rng = np.random.default_rng(recipe.seed)
     campaigns = _draw_campaigns(recipe, rng)
-    conditions = draw_conditions(campaigns.peak_day_of_year.to_numpy(float), rng)
+    conditions = Conditions(campaigns.peak_day_of_year.to_numpy(float), rng)
     subs = _draw_subcampaigns(recipe, campaigns, rng)
     auctions, auction = draw_auctions(recipe.auction, subs.campaign.to_numpy(), rng.spawn(1)[0])
     market = Market(
@@ -59,19 +60,19 @@ def _draw_campaigns(recipe: Recipe, rng: Generator) -> pd.DataFrame:
     is_second = np.diff(hotel, prepend=-1) == 0
     campaigns = _draw_hotels(hotel[-1] + 1, rng).iloc[hotel].reset_index(drop=True)
     in_percent = ~is_second & (rng.random(count) < 0.25)
-    room_price = campaigns.average_booking_value / NIGHTS_A_BOOKING
-    units_a_euro = campaigns.per_euro * np.where(in_percent, 100 / room_price, 1)
+    room_price = campaigns.average_booking_value / NIGHTS_PER_BOOKING
+    bid_per_euro = campaigns.per_euro * np.where(in_percent, 100 / room_price, 1)
     bid_unit = np.where(in_percent, "percent", "money")
     bid_step = np.array(list(map(default_bid_step, campaigns.currency, bid_unit)))
     return campaigns.assign(
         hotel=hotel,
         metasearch=np.where(is_second, "trivago", "google"),
         reach=np.where(is_second, 0.4, 1),
-        units_a_euro=units_a_euro,
+        bid_per_euro=bid_per_euro,
         bid_unit=bid_unit,
         bid_step=bid_step,
-        min_bid=(np.ceil(0.05 * units_a_euro / bid_step) * bid_step).round(9),
-        max_bid=_two_figures(4 * units_a_euro.to_numpy()),
+        min_bid=(np.ceil(0.05 * bid_per_euro / bid_step) * bid_step).round(9),
+        max_bid=_two_digits(4 * bid_per_euro.to_numpy()),
         reports_eligible=rng.permutation(count) >= round(recipe.without_eligible * count),
     )
 
@@ -86,7 +87,7 @@ def _draw_hotels(count: int, rng: Generator) -> pd.DataFrame:
         hotel_name=hotel_names(count, rng),
         log_size=rng.normal(0, 1, count),
         luxury=luxury,
-        average_booking_value=_two_figures(400 * luxury * hotels.per_euro.to_numpy()),
+        average_booking_value=_two_digits(400 * luxury * hotels.per_euro.to_numpy()),
     )
 
 
@@ -105,28 +106,28 @@ class _Groups:
         self.sub = np.arange(len(self.campaign))
 
 
-def _varying(rng: Generator, *levels: tuple[Ints, float]) -> Floats:
-    """A factor to which each level adds one log-normal draw a group, of the given spread."""
-    draws = (rng.normal(0, spread, group.max() + 1)[group] for group, spread in levels)
+def _random_effects(rng: Generator, *levels: tuple[Ints, float]) -> Floats:
+    """A product of log-normal factors: one per group of each level, with that level's log sd."""
+    draws = (rng.normal(0, log_sd, group.max() + 1)[group] for group, log_sd in levels)
     return np.asarray(np.exp(sum(draws)))
 
 
 def _draw_subcampaigns(recipe: Recipe, campaigns: pd.DataFrame, rng: Generator) -> pd.DataFrame:
-    by, appeal = _Groups(campaigns), _appeal(campaigns)
+    by, shares = _Groups(campaigns), _search_shares(campaigns)
     subs: pd.DataFrame = campaigns.iloc[by.campaign].reset_index(drop=True)
     subs = subs.join(DEVICES.iloc[by.device].reset_index(names="device"))
     subs["wealth"] = USER_COUNTRIES.wealth.to_numpy()[by.country]
     size = MEDIAN_SEARCHES[recipe.traffic] * np.exp(subs.log_size) * subs.reach
-    interest = _varying(rng, (by.route, 0.45), (by.guests, 0.45), (by.sub, 0.2))
-    subs["searches"] = size * appeal[by.campaign, by.country] * interest * subs.search_share
+    interest = _random_effects(rng, (by.route, 0.45), (by.guests, 0.45), (by.sub, 0.2))
+    subs["searches"] = size * shares[by.campaign, by.country] * interest * subs.search_share
     subs["booking_rate"] = _booking_rates(subs, by, rng)
-    subs = subs.join(_prices_and_bids(subs, by, rng))
-    stay = subs.wealth**0.3 * _varying(rng, (by.route, 0.12), (by.guests, 0.08))
-    clicking = subs.clicking * _varying(rng, (by.campaign, 0.25), (by.sub, 0.15))
+    subs = subs.assign(**_prices_and_bids(subs, by, rng))
+    stay = subs.wealth**0.3 * _random_effects(rng, (by.route, 0.12), (by.guests, 0.08))
+    clicking = subs.clicking * _random_effects(rng, (by.campaign, 0.25), (by.sub, 0.15))
     return subs.assign(
         campaign=by.campaign,
         country=by.country,
-        is_open=_opened(campaigns, appeal, rng)[by.campaign, by.country],
+        is_open=_opened(campaigns, shares, rng)[by.campaign, by.country],
         top_click_rate=USUAL_TOP_CLICK_RATE * clicking,
         booking_value=subs.average_booking_value * stay,
     )
@@ -134,31 +135,27 @@ def _draw_subcampaigns(recipe: Recipe, campaigns: pd.DataFrame, rng: Generator) 
 
 def _booking_rates(subs: pd.DataFrame, by: _Groups, rng: Generator) -> Floats:
     rate = USUAL_BOOKING_RATE * subs.booking * subs.wealth**0.6 / subs.luxury**0.4
-    rate *= _varying(rng, (by.hotel, 0.35), (by.campaign, 0.15), (by.country, 0.25))
-    rate *= _varying(
-        rng, (by.route, 0.15), (by.guests, 0.2), (by.hotel_device, 0.12), (by.sub, 0.1)
-    )
-    return np.asarray(np.minimum(rate, 0.25))
+    rate *= _random_effects(rng, (by.hotel, 0.35), (by.campaign, 0.15), (by.country, 0.25))
+    finer_levels = (by.route, 0.15), (by.guests, 0.2), (by.hotel_device, 0.12), (by.sub, 0.1)
+    return np.asarray(np.minimum(rate * _random_effects(rng, *finer_levels), 0.25))
 
 
-def _prices_and_bids(subs: pd.DataFrame, by: _Groups, rng: Generator) -> pd.DataFrame:
-    """People's bids follow the going prices only roughly, and neither knows the booking rates."""
-    usual_euros = USUAL_CLICK_EUROS * subs.luxury**0.5 * _varying(rng, (by.campaign, 0.2))
-    going_euros = usual_euros * subs.wealth**0.7 * subs.price
-    going_euros *= _varying(rng, (by.route, 0.15), (by.guests, 0.18), (by.sub, 0.1))
+def _prices_and_bids(subs: pd.DataFrame, by: _Groups, rng: Generator) -> dict[str, Any]:
+    """Manual bids follow market prices only roughly, and neither reflects the booking rates."""
+    usual_euros = USUAL_CLICK_EUROS * subs.luxury**0.5 * _random_effects(rng, (by.campaign, 0.2))
+    market_euros = usual_euros * subs.wealth**0.7 * subs.price
+    market_euros *= _random_effects(rng, (by.route, 0.15), (by.guests, 0.18), (by.sub, 0.1))
     bid_euros = usual_euros * subs.wealth**0.3 * subs.multiplier
-    bid_euros *= _varying(rng, (by.campaign, 0.25), (by.base_bid, 0.18))
-    return pd.DataFrame(
-        {
-            "usual_bid": bid_euros * subs.units_a_euro,
-            "going_bid": going_euros * subs.units_a_euro,
-            "going_price": going_euros * subs.per_euro,
-        }
-    )
+    bid_euros *= _random_effects(rng, (by.campaign, 0.25), (by.base_bid, 0.18))
+    return {
+        "usual_bid": bid_euros * subs.bid_per_euro,
+        "market_bid": market_euros * subs.bid_per_euro,
+        "market_price": market_euros * subs.per_euro,
+    }
 
 
-def _appeal(campaigns: pd.DataFrame) -> Floats:
-    """[campaign, country]: the share of searches that anyone would guess. Near countries lead."""
+def _search_shares(campaigns: pd.DataFrame) -> Floats:
+    """[campaign, country]: the share of searches before random effects. Nearer means more."""
     homes = USER_COUNTRIES.loc[campaigns.hotel_country]
     is_home = homes.index.to_numpy()[:, None] == USER_COUNTRIES.index.to_numpy()
     is_near = homes.region.to_numpy()[:, None] == USER_COUNTRIES.region.to_numpy()
@@ -166,28 +163,28 @@ def _appeal(campaigns: pd.DataFrame) -> Floats:
     return np.asarray(searches / searches.sum(axis=1, keepdims=True))
 
 
-def _opened(campaigns: pd.DataFrame, appeal: Floats, rng: Generator) -> Flags:
-    """Small hotels keep to the obvious countries; large ones also try the small countries."""
+def _opened(campaigns: pd.DataFrame, shares: Floats, rng: Generator) -> Flags:
+    """[campaign, country]. Small hotels open the obvious countries; large ones also try others."""
     caution = np.clip(1.5 - campaigns.log_size.to_numpy(), 0.1, 3)[:, None]
-    liking = caution * np.log(appeal) + rng.gumbel(size=appeal.shape)
+    preference = caution * np.log(shares) + rng.gumbel(size=shares.shape)
     home = USER_COUNTRIES.index.get_indexer(pd.Index(campaigns.hotel_country))
-    liking[np.arange(len(home)), home] = np.inf
-    return np.asarray((-liking).argsort(axis=1).argsort(axis=1) < OPEN_COUNTRIES)
+    preference[np.arange(len(home)), home] = np.inf
+    return np.asarray((-preference).argsort(axis=1).argsort(axis=1) < OPEN_COUNTRIES)
 
 
 def _with_floors_and_budgets(market: Market, rng: Generator) -> Market:
-    """Set against the last week of the usual bids: some are slack, some bind, some are missed."""
+    """Drawn around last week's results, so that some are slack, some bind and some are violated."""
     bids, count = market.subs.usual_bid * market.subs.is_open, len(market.campaigns)
     revenue, cost = np.mean([market.outcome(day, bids) for day in range(-7, 0)], axis=0)
     floor = revenue / cost * rng.lognormal(-0.25, 0.27, count)
     is_tight = rng.random(count) < 0.4
     slack = np.where(is_tight, rng.lognormal(0.35, 0.25, count), rng.uniform(3, 10, count))
     limits = replace(
-        market.campaigns, min_roi=_two_figures(floor), daily_budget=_two_figures(cost * slack)
+        market.campaigns, min_roi=_two_digits(floor), daily_budget=_two_digits(cost * slack)
     )
     return replace(market, campaigns=limits)
 
 
-def _two_figures(values: Floats) -> Floats:
-    """Rounded as people would type them."""
+def _two_digits(values: Floats) -> Floats:
+    """Round to two significant digits, as people would."""
     return np.array([float(f"{value:.2g}") for value in values])

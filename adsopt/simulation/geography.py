@@ -1,8 +1,9 @@
-"""Where simulated hotels stand and their guests live. The figures are invented, but plausible."""
+"""The countries of simulated hotels and their guests. The figures are invented, but plausible."""
 
 import numpy as np
 import pandas as pd
 
+# `searches` is a relative volume. `wealth` scales prices, booking rates and booking values.
 USER_COUNTRIES = pd.DataFrame(
     [
         ("US", "america", 100, 1.35),
@@ -60,6 +61,6 @@ _NAMES = [
 
 
 def hotel_names(count: int, rng: np.random.Generator) -> list[str]:
-    """No name comes twice until all are used."""
+    """No name repeats until all have been used."""
     names = rng.permutation([f"{kind} {name}" for kind in _KINDS for name in _NAMES])
     return [str(name) for name in np.resize(names, count)]

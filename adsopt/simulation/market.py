@@ -1,4 +1,4 @@
-"""A market whose truth is known: what any bids are expected to earn, and what a day reports."""
+"""A simulated market: the true expected results of any bids, and the noisy daily reports."""
 
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
@@ -41,17 +41,17 @@ class TrueCampaigns(Columns):
 
 @dataclass(frozen=True)
 class TrueSubCampaigns(Columns):
-    """Open and closed alike, as they are on a usual day."""
+    """Both open and closed ones, with their figures on a usual day."""
 
     campaign: Ints
     country: Ints  # the row in USER_COUNTRIES
     device: Texts
     is_open: Flags  # before the first night
-    usual_bid: Floats  # what people bid, or would if the country were open
+    usual_bid: Floats  # the manual bid, or what it would be if the country were open
     searches: Floats  # eligible impressions a day
     auction: Ints  # the row in Auctions
-    going_bid: Floats  # the going price of a click, in the bid's unit
-    going_price: Floats  # the same, in money
+    market_bid: Floats  # the market price of a click, in the bid's unit
+    market_price: Floats  # the same, in money
     top_click_rate: Floats
     booking_rate: Floats
     booking_value: Floats
@@ -63,7 +63,7 @@ class TrueSubCampaigns(Columns):
 
 @dataclass(frozen=True)
 class Funnel(Columns):
-    """A day's figures, a row a sub-campaign."""
+    """A day's expected figures, with one row per sub-campaign."""
 
     eligible_impressions: Floats
     impressions: Floats
@@ -75,7 +75,7 @@ class Funnel(Columns):
 
 @dataclass(frozen=True)
 class Reservations(Columns):
-    """A row a booking."""
+    """One row per booking."""
 
     sub: Ints
     value: Floats
@@ -104,7 +104,7 @@ class Market:
     subs: TrueSubCampaigns
     auctions: Auctions
     conditions: Conditions
-    # The clairvoyant's bids by day and open sub-campaigns, which every policy is scored against.
+    # A cache for clairvoyant.best_bids, which every policy's score needs for the same days.
     solved: dict[tuple[int, bytes], Floats] = field(default_factory=dict, init=False, compare=False)
 
     def date(self, day: int) -> date:
@@ -114,7 +114,7 @@ class Market:
         return replace(self, subs=self.subs.take(subs))
 
     def only_open(self) -> Self:
-        """Quicker to play, but no country can be opened in it."""
+        """Faster to simulate, but no country can be opened in it."""
         return self.select(self.subs.is_open)
 
     def total(self, values: NDArray[Any]) -> Floats:
@@ -130,14 +130,14 @@ class Market:
         return np.asarray(np.clip(np.round(bids / step) * step, low, high).round(9))
 
     def expected(self, day: int, bids: Floats) -> Funnel:
-        """The truth, for bids as [sub-campaign] or [sub-campaign, option]."""
+        """The true expected figures, for bids as [sub-campaign] or [sub-campaign, option]."""
         subs, conditions, on = self.subs, self.conditions, self.date(day)
-        demand, competition, booking = self._shifted(day)
+        demand, competition, booking = self._shock_factors(day)
         demand *= conditions.demand(day, on)[subs.campaign]
         competition *= conditions.competition_drift.on(day)[subs.campaign]
         booking *= conditions.booking_drift.on(day)[subs.campaign]
         share, prominence, price = self.auctions.at(
-            _along(subs.auction, bids), bids / _along(subs.going_bid * competition, bids)
+            _along(subs.auction, bids), bids / _along(subs.market_bid * competition, bids)
         )
         eligible = _along(subs.searches * demand, bids) * (bids > 0)
         clicks = eligible * share * prominence * _along(subs.top_click_rate, bids)
@@ -147,7 +147,7 @@ class Market:
             eligible_impressions=eligible,
             impressions=eligible * share,
             clicks=clicks,
-            cost=clicks * price * _along(subs.going_price * competition, bids),
+            cost=clicks * price * _along(subs.market_price * competition, bids),
             conversions=conversions,
             revenue=conversions * _along(booking_value, bids),
         )
@@ -169,25 +169,18 @@ class Market:
         cost = clicks * ratio(mean.cost, mean.clicks) * _noise(0.08, len(bids), rng)
         sub = np.repeat(np.arange(len(bids)), booked)
         value = ratio(mean.revenue, mean.conversions)[sub] * _noise(0.6, len(sub), rng)
-        return Report(
-            day=day,
-            bids=bids,
-            eligible_impressions=np.where(
-                self.campaigns.reports_eligible[campaign], eligible, np.nan
-            ),
-            impressions=impressions,
-            clicks=clicks,
-            cost=np.maximum(cost.round(2), 0.01 * (clicks > 0)),
-            bookings=Reservations(sub, value.round(2), self._days_late(len(sub), rng)),
-        )
+        reported_eligible = np.where(self.campaigns.reports_eligible[campaign], eligible, np.nan)
+        billed = np.maximum(cost.round(2), 0.01 * (clicks > 0))
+        bookings = Reservations(sub, value.round(2), self._days_late(len(sub), rng))
+        return Report(day, bids, reported_eligible, impressions, clicks, billed, bookings)
 
-    def _shifted(self, day: int) -> Floats:
+    def _shock_factors(self, day: int) -> Floats:
         """Factors on demand, competition and the booking rate, as [factor, sub-campaign]."""
         factors = np.ones((3, len(USER_COUNTRIES)))
-        for shift in self.recipe.shifts:
-            if day >= shift.day:
-                hit = USER_COUNTRIES.index.isin(shift.countries or USER_COUNTRIES.index)
-                factors[:, hit] *= np.c_[[shift.demand, shift.competition, shift.booking_rate]]
+        for shock in self.recipe.shifts:
+            if day >= shock.day:
+                hit = USER_COUNTRIES.index.isin(shock.countries or USER_COUNTRIES.index)
+                factors[:, hit] *= np.c_[[shock.demand, shock.competition, shock.booking_rate]]
         return factors[:, self.subs.country]
 
     def _days_late(self, bookings: int, rng: Generator) -> Ints:
@@ -197,18 +190,18 @@ class Market:
 
 
 def _along(values: NDArray[Any], bids: Floats) -> NDArray[Any]:
-    """One value a sub-campaign, shaped to combine with the bids."""
+    """One value per sub-campaign, reshaped to broadcast against the bids."""
     return values.reshape(-1, *[1] * (bids.ndim - 1))
 
 
-def _noise(spread: float, size: int, rng: Generator) -> Floats:
+def _noise(sd: float, size: int, rng: Generator) -> Floats:
     """Factors with a mean of 1 and this standard deviation."""
-    return rng.gamma(spread**-2, spread**2, size)
+    return rng.gamma(sd**-2, sd**2, size)
 
 
 def _successes(
-    trials: Ints, top: Floats, bottom: Floats, steadiness: float, rng: Generator
+    trials: Ints, top: Floats, bottom: Floats, concentration: float, rng: Generator
 ) -> Ints:
-    """Beta-binomial: the day's rate wavers about top / bottom, and less the steadier it is."""
+    """Beta-binomial counts with mean rate top / bottom. A higher concentration varies less."""
     rate = np.clip(ratio(top, bottom), 1e-9, 1 - 1e-9)
-    return rng.binomial(trials, rng.beta(rate * steadiness, (1 - rate) * steadiness))
+    return rng.binomial(trials, rng.beta(rate * concentration, (1 - rate) * concentration))

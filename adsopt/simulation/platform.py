@@ -1,4 +1,4 @@
-"""The agency's platform: it keeps a database's inputs as a market's days go by."""
+"""A simulated agency platform, which fills the input tables as a market's days go by."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -14,24 +14,24 @@ from adsopt.store.db.database import Database
 from adsopt.store.db.setup import set_up
 from adsopt.store.outputs.results import insert_rows
 
-ROWS_A_WRITE = 100_000
+ROWS_PER_WRITE = 100_000
 
 
 class Platform:
-    """`day` is the night at hand. The database holds what would be known by then, and no more."""
+    """`day` is the current night. The database holds only what would be known by then."""
 
     def __init__(
         self, market: Market, database: Database, past: Iterable[Report], *, lazily: bool = False
     ) -> None:
         """Fill an empty database with the past, holding only a few days in memory.
 
-        `lazily` puts off all writing until `database` is asked for, which a baseline never does.
+        `lazily` delays all writing until `database` is used, which baseline policies never do.
         """
         self.market, self.settings, self.day = market, database.settings, 0
         self.is_open = np.zeros(len(market.subs), bool)
         self.bids: Floats = np.zeros(len(market.subs))
         self._database, self._is_lazy = database, lazily
-        self._unfinished: list[Report] = []  # days of which something is still to be reported
+        self._unfinished: list[Report] = []  # days with something still to be reported
         self._queued: dict[InputTable, list[Callable[[], pd.DataFrame]]] = {}
         self._queue("hotels", tables.hotel_rows)
         self._queue("constraints", tables.constraint_rows)
@@ -39,7 +39,7 @@ class Platform:
             self._open(report.day, report.bids > 0)
             self._record(report)
             self._load(report, is_new=True)
-            if len(self._queued.get("observations", [])) * len(self.bids) > ROWS_A_WRITE:
+            if len(self._queued.get("observations", [])) * len(self.bids) > ROWS_PER_WRITE:
                 self._write_unless_lazy()
         self._write_unless_lazy()
 
@@ -77,8 +77,7 @@ class Platform:
     def _load(self, report: Report, *, is_new: bool) -> None:
         age = self._age(report)
         if age >= 0:
-            rows = tables.observation_rows if is_new else tables.late_booking_rows
-            self._queue("observations", rows, report, age)
+            self._queue("observations", tables.observation_rows, report, age, is_new)
         if age < report.bookings.days_late.max(initial=0):
             self._unfinished.append(report)
 
@@ -86,8 +85,8 @@ class Platform:
         """The days since it was first reported; negative while the publishers still hold it."""
         return self.day - self.settings.data.delay_days - report.day
 
-    def _queue(self, table: InputTable, rows: Callable[..., pd.DataFrame], *of: object) -> None:
-        self._queued.setdefault(table, []).append(partial(rows, self.market, *of))
+    def _queue(self, table: InputTable, rows: Callable[..., pd.DataFrame], *args: object) -> None:
+        self._queued.setdefault(table, []).append(partial(rows, self.market, *args))
 
     def _write_unless_lazy(self) -> None:
         if not self._is_lazy:

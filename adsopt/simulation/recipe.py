@@ -1,4 +1,4 @@
-"""What kind of market to make. It imports nothing heavy, so the command line can list choices."""
+"""Which market to simulate. It imports nothing heavy, so that --help stays fast."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -8,12 +8,12 @@ Auction = Literal["mixed", "smooth", "ladder", "clumped"]
 TrafficLevel = Literal["thin", "busy"]
 Scenario = Literal["steady", "demand-shock", "price-war", "late-bookings", "booking-slump"]
 
-EVENT_DAY = 7
+EVENT_DAY = 7  # when a scenario's shock begins
 
 
 @dataclass(frozen=True)
 class MarketShock:
-    """From `day` on, these factors apply in some user countries; none named means all."""
+    """From `day` on, these factors apply in `countries`, or in all countries if it is empty."""
 
     day: int
     demand: float = 1.0
@@ -22,7 +22,7 @@ class MarketShock:
     countries: tuple[str, ...] = ()
 
 
-SCENARIO_SHIFTS: dict[Scenario, tuple[MarketShock, ...]] = {
+SCENARIO_SHOCKS: dict[Scenario, tuple[MarketShock, ...]] = {
     "demand-shock": (MarketShock(EVENT_DAY, demand=1.7),),
     "price-war": (MarketShock(EVENT_DAY, competition=1.4),),
     "booking-slump": (MarketShock(EVENT_DAY, booking_rate=0.5),),
@@ -44,4 +44,4 @@ class Recipe:
 
     @property
     def shifts(self) -> tuple[MarketShock, ...]:
-        return SCENARIO_SHIFTS.get(self.scenario, ()) + self.extra_shifts
+        return SCENARIO_SHOCKS.get(self.scenario, ()) + self.extra_shifts

@@ -1,4 +1,4 @@
-"""Judge bids on the true curves. docs/simulation.md defines each figure."""
+"""Score bids on the true curves. docs/simulation.md defines each figure."""
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from adsopt.simulation.market import Market
 from adsopt.simulation.platform import Platform
 from adsopt.simulation.policies import PolicyBids
 
-BREACH = 0.98  # a limit missed by less than 2% counts as kept
+MIN_COMPLIANCE = 0.98  # an ROI floor or budget that is missed by less than 2% is no breach
 
 
 def tally(
@@ -20,29 +20,33 @@ def tally(
     market, day, bids = platform.market, platform.day, decision.applied_to(platform.bids)
     revenue, cost = market.outcome(day, bids)
     best, _ = market.outcome(day, best_bids(market, day, platform.is_open))
-    kept = _kept(market, revenue, cost)
-    was_kept = _kept(market, *market.outcome(day, first_bids))
+    compliance = _compliance(market, revenue, cost)
+    is_breach = compliance < MIN_COMPLIANCE
+    first_bids_comply = _compliance(market, *market.outcome(day, first_bids)) >= MIN_COMPLIANCE
     leeway = 1.001 * market.campaigns.bid_step[market.subs.campaign]
     is_overstep = (bids < allowed[0] - leeway) | (bids > allowed[1] + leeway)
     euros = 1 / market.campaigns.per_euro
+    roi = ratio(revenue, cost, np.nan)
+    low, high = (np.nan, np.nan) if decision.roi_interval is None else decision.roi_interval.T
     sums = {
         "best_revenue": best @ euros,
         "revenue": revenue @ euros,
-        "credited_revenue": revenue * kept**3 @ euros,
-        "campaigns": len(kept),
-        "breaches": np.sum(kept < BREACH),
-        "caused": np.sum((kept < BREACH) & (was_kept >= BREACH)),
+        "credited_revenue": revenue * compliance**3 @ euros,
+        "campaigns": len(compliance),
+        "breaches": is_breach.sum(),
+        "caused": np.sum(is_breach & first_bids_comply),
         "oversteps": np.sum(is_overstep & (platform.bids > 0)),
         "open": platform.is_open.sum(),
         "advised": np.sum(platform.is_open & ~np.isnan(decision.bids)),
         "faults": decision.faults,
-        **_coverage(decision, ratio(revenue, cost, np.nan)),
+        "intervals": np.sum(~np.isnan(low) & ~np.isnan(roi)),
+        "covered": np.sum((low <= roi) & ~(roi > high)),  # an unbounded upper end is NaN
     }
     return {name: float(value) for name, value in sums.items()}
 
 
 def figures(tallies: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    """Add tallies up by some of their columns. All figures are percentages, but for oversteps."""
+    """Sum the nights' scores by some columns. All figures except oversteps are percentages."""
     sums = tallies.groupby(by, sort=False).sum(numeric_only=True)
     shares = {
         "regret": 1 - sums.credited_revenue / sums.best_revenue,
@@ -58,22 +62,13 @@ def figures(tallies: pd.DataFrame, by: list[str]) -> pd.DataFrame:
 
 def faults(tallies: pd.DataFrame) -> list[str]:
     return [
-        f"{policy} met {counted(count, 'fault')}, each named above. Those bids stayed as they were."
+        f"{policy} had {counted(count, 'fault')}, each named above. Those bids stayed as they were."
         for policy, count in tallies.groupby("policy").faults.sum().items()
         if count
     ]
 
 
-def _kept(market: Market, revenue: Floats, cost: Floats) -> Floats:
-    """1 within both limits; else the ROI over its floor, or the budget over the cost, if less."""
+def _compliance(market: Market, revenue: Floats, cost: Floats) -> Floats:
+    """The smallest of 1, ROI / floor and budget / cost."""
     affordable = np.minimum(revenue / market.campaigns.min_roi, market.campaigns.daily_budget)
     return np.minimum(1, ratio(affordable, cost, 1))
-
-
-def _coverage(decision: PolicyBids, roi: Floats) -> dict[str, float]:
-    if decision.roi_interval is None:
-        return {"intervals": 0, "covered": 0}
-    low, high = decision.roi_interval.T
-    # A plan stores an unbounded upper end as no number.
-    is_given = ~np.isnan(low) & ~np.isnan(roi)
-    return {"intervals": is_given.sum(), "covered": np.sum((low <= roi) & ~(roi > high))}

@@ -41,44 +41,20 @@ def bid_rows(market: Market, day: int, bids: Floats, which: Flags) -> pd.DataFra
     return _dated(market, day, which).assign(bid=bids[which])
 
 
-def observation_rows(market: Market, report: Report, age: int) -> pd.DataFrame:
-    """A day as known `age` days after it was first reported. Rows of zeros are left out."""
-    traffic = {
-        "eligible_impressions": report.eligible_impressions,
-        "impressions": report.impressions,
-        "clicks": report.clicks,
-        "cost": report.cost,
-    }
-    figures = pd.DataFrame(traffic | _booked(report, report.bookings.days_late <= age))
-    shown = (report.impressions > 0) | (report.eligible_impressions > 0)
-    return _observations(market, report, figures, shown)
+def observation_rows(market: Market, report: Report, age: int, is_new: bool) -> pd.DataFrame:
+    """A day's rows, `age` days after it was first reported. Rows of zeros are left out.
 
-
-def late_booking_rows(market: Market, report: Report, age: int) -> pd.DataFrame:
-    """The rows that restate a day by the bookings that arrive at this age."""
-    no_traffic = {
-        "eligible_impressions": 0 * report.eligible_impressions,
-        **dict.fromkeys(["impressions", "clicks", "cost"], 0 * report.clicks),
-    }
-    booked = _booked(report, report.bookings.days_late == age)
-    return _observations(
-        market, report, pd.DataFrame(no_traffic | booked), booked["conversions"] > 0
-    )
-
-
-def _booked(report: Report, which: Flags) -> dict[str, Floats]:
-    bookings, subs = report.bookings.take(which), len(report.bids)
-    return {
-        "conversions": group_sums(bookings.sub, np.ones(len(bookings)), subs),
-        "conversion_value": group_sums(bookings.sub, bookings.value, subs).round(2),
-    }
-
-
-def _observations(
-    market: Market, report: Report, figures: pd.DataFrame, which: Flags
-) -> pd.DataFrame:
-    shown = figures.assign(bid_device=report.bids)[which].reset_index(drop=True)
-    return _dated(market, report.day, which).join(shown)
+    A day that is not new to the database gets rows with only the bookings that arrive at this age.
+    """
+    days_late, subs = report.bookings.days_late, len(report.bids)
+    bookings = report.bookings.take(days_late <= age if is_new else days_late == age)
+    traffic = ["eligible_impressions", "impressions", "clicks", "cost"]
+    figures = {name: getattr(report, name) * is_new for name in traffic}
+    figures["conversions"] = group_sums(bookings.sub, np.ones(len(bookings)), subs)
+    figures["conversion_value"] = group_sums(bookings.sub, bookings.value, subs).round(2)
+    has_row = np.any([values > 0 for values in figures.values()], axis=0)
+    rows = pd.DataFrame(figures).assign(bid_device=report.bids)[has_row]
+    return _dated(market, report.day, has_row).join(rows.reset_index(drop=True))
 
 
 def _dated(market: Market, day: int, which: Flags) -> pd.DataFrame:

@@ -23,7 +23,7 @@ def test_a_higher_bid_never_wins_less_and_no_click_costs_more_than_the_bid(aucti
     for figure in (truth.impressions, truth.clicks, truth.cost, truth.revenue):
         assert (np.diff(figure) >= -1e-9 * figure.max()).all()
     assert (truth.impressions <= truth.eligible_impressions * (1 + 1e-9)).all()
-    bid_in_money = bids * (market.subs.going_price / market.subs.going_bid)[:, None]
+    bid_in_money = bids * (market.subs.market_price / market.subs.market_bid)[:, None]
     paid = truth.cost.sum() / (truth.clicks * bid_in_money).sum()
     assert (truth.cost <= 1.001 * truth.clicks * bid_in_money + 1e-9).all()
     assert paid == pytest.approx(1, abs=0.01) if auction == "ladder" else paid < 0.7

@@ -21,7 +21,7 @@ def started(url, days, **recipe):
 
 
 def test_the_database_holds_the_reports_up_to_the_delay_and_the_bids_in_force(url, monkeypatch):
-    monkeypatch.setattr(platform_module, "ROWS_A_WRITE", 300)
+    monkeypatch.setattr(platform_module, "ROWS_PER_WRITE", 300)
     platform, reports = started(url, days=10)
     market, agency = platform.market, Agency(url)
     reports += [

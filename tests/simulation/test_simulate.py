@@ -46,7 +46,7 @@ def test_a_strategy_that_fails_is_named_and_does_not_pass_for_one_that_holds(mon
     monkeypatch.setattr("adsopt.bidding.results.check_bids", broken)
     result = simulate("--strategy", "gcb", "--nights", "1", expect=3)
     assert "no luck" in result.stderr
-    assert "gcb met 1 fault" in result.stderr
+    assert "gcb had 1 fault" in result.stderr
 
 
 @pytest.mark.parametrize(
