@@ -30,7 +30,6 @@ from adsopt.errors import UsageError
 
 MAX_FILE_BYTES = 1_000_000
 
-
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 Country = Annotated[str, AfterValidator(country_code)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -60,7 +59,7 @@ class DatabaseSettings(Section):
     query_seconds: int = Field(default=900, ge=1, le=86_400)
     """How long to wait for MariaDB to answer a query."""
     retries: int = Field(default=3, ge=0, le=10)
-    """How often to try again after an outage or a deadlock."""
+    """How many times to try again after an outage or a deadlock."""
 
 
 class TableSettings(Section):
@@ -76,15 +75,16 @@ class TableSettings(Section):
 
 class DataSettings(Section):
     delay_days: int = Field(default=2, ge=1, le=14)
-    """A run for day D sees observations up to D minus this: the publishers' delay."""
+    """The publishers' reporting delay: a run for day D uses observations up to D minus this."""
     window_days: int = Field(default=60, ge=14, le=366)
-    """The days that teach the click and cost curves."""
+    """How many recent days are used to fit the click and cost curves."""
     memory_days: int = Field(default=365, ge=14, le=1100)
-    """The days whose bookings teach value per click. Older ones count for less."""
+    """How many days of bookings are used to estimate a click's value. Older days weigh less."""
     booking_completion: tuple[Annotated[float, Field(gt=0, le=1)], ...] = Field(
         default=(0.8, 0.85, 0.89, 0.92, 0.94, 0.96, 0.97, 0.98, 0.99), max_length=60
     )
-    """The share of a day's bookings that is already reported, from the newest day backward."""
+    """The share of each day's bookings that has been reported, from the newest day backward.
+    Days beyond the list are taken as complete."""
 
     def calendar(self, as_of: date) -> Calendar:
         return Calendar(
@@ -94,19 +94,21 @@ class DataSettings(Section):
 
 class BiddingSettings(Section):
     strategy: Annotated[Strategy, AnyCase] = "pooled"
-    """pooled, gcb-safe, gcb or adcomb. Any other than this one only prints."""
+    """pooled, gcb-safe, gcb or adcomb. A run with another --strategy is printed but not saved,
+    unless it has --publish."""
     confidence: float = Field(default=0.95, ge=0.5, le=0.9999)
-    """How sure it must be that a campaign keeps its ROI floor, and likewise its budget."""
+    """The required probability that a campaign meets its ROI floor; the same for its budget."""
     min_step: float = Field(default=0.05, gt=0, lt=1)
-    """How far a campaign's busiest bids may move in a night."""
+    """The largest nightly change, as a fraction, of a campaign's bids with the most traffic."""
     max_step: float = Field(default=0.30, gt=0, lt=1)
-    """How far its quietest bids may move."""
+    """The largest nightly change, as a fraction, of its bids with the least traffic."""
     weekly_growth: float = Field(default=2.0, ge=1)
-    """pooled: expected spend may grow by this factor in a week."""
+    """For pooled: the largest factor by which expected spend may grow in a week."""
     unproved_growth: float = Field(default=2.0, ge=1)
-    """pooled: until the floor is shown, spend stays under this multiple of the anchor's."""
+    """For pooled: until the data shows that a campaign meets its ROI floor, its spend stays under
+    this multiple of the spend at the anchor bids (the bids that a person last set)."""
     kept_revenue: Share = 0.8
-    """pooled, with goal = roi: the share of the anchor's revenue to keep."""
+    """For pooled with goal = roi: the share of the anchor bids' revenue that must be kept."""
 
     @model_validator(mode="after")
     def _check_steps(self) -> Self:
@@ -119,14 +121,16 @@ class ThesesSettings(Section):
     """For the strategies gcb-safe, gcb and adcomb."""
 
     aggregation: Annotated[Literal["dynamic", "singleton"], AnyCase] = "dynamic"
-    """dynamic lets a country's devices share their data; singleton does not."""
+    """dynamic pools the data of a country's devices when it is sparse; singleton never does."""
     bound: Annotated[Literal["quantile", "printed"], AnyCase] = "quantile"
-    """The width of the bounds: the normal quantile of the confidence, or the theses' formula."""
+    """The width of the confidence bounds. quantile uses the normal quantile of bidding.confidence;
+    printed uses the formula as printed in the theses."""
 
 
 class OpeningSettings(Section):
     method: Annotated[OpeningMethod, AnyCase] = "forecast"
-    """forecast or ranking. Any other than this one only prints."""
+    """forecast or ranking. A run with another --method is printed but not saved, unless it has
+    --publish."""
     per_campaign: int = Field(default=3, ge=1, le=250)
     """How many countries to suggest for a campaign."""
     excluded_countries: tuple[Country, ...] = ()
@@ -147,27 +151,29 @@ class ContinentWeights(Section):
 
 class TrendSettings(Section):
     detector: Annotated[Detector, AnyCase] = "calibrated"
-    """calibrated, cusum or adwin. Any other than this one only prints."""
+    """calibrated, cusum or adwin. A run with another --detector is printed but not saved, unless
+    it has --publish."""
     false_alarms_a_year: float = Field(default=0.25, ge=0.01, le=12)
-    """calibrated: how many false alarms a steady series may raise in a year."""
+    """For calibrated: how many false alarms a steady series may raise in a year."""
     cusum_days: int = Field(default=15, ge=1, le=90)
-    """cusum: the days that set the usual level (m)."""
+    """For cusum: how many days set the usual level (m in the theses)."""
     cusum_threshold: float = Field(default=4.0, gt=0)
-    """cusum: the excess that raises an alarm, as a multiple of the usual level (alpha)."""
+    """For cusum: the cumulative excess that raises an alarm, in usual levels (alpha)."""
     cusum_slack: float = Field(default=1 / 3, ge=0)
-    """cusum: the share of the usual level by which a day may differ unnoticed (beta)."""
+    """For cusum: the daily deviation that is ignored, as a share of the usual level (beta)."""
     adwin_threshold: float = Field(default=0.85, gt=0)
-    """adwin: the gap between two means that raises an alarm, as a share of the first (eta)."""
+    """For adwin: the gap between two means that raises an alarm, as a share of the first (eta)."""
 
 
 class ColdStartSettings(Section):
     method: Annotated[ColdStartMethod, AnyCase] = "pooled"
-    """pooled or combine. Any other than this one only prints."""
+    """pooled or combine. A run with another --method is printed but not saved, unless it has
+    --publish."""
 
 
 class FileSettings(Section):
     columns: dict[Annotated[InputTable, AnyCase], dict[str, str]] = {}
-    """For import: by table, a publisher's header and the column that it fills, such as
+    """For import: for each table, which column a file's header should fill, such as
     { observations = { "Property" = "hotel_id", "Spend" = "cost" } }."""
 
 

@@ -8,17 +8,18 @@ import numpy as np
 
 from adsopt.domain.columns import Dates, Floats, Ints
 
-# Whole weeks, so that weekdays cancel, and short where the news is.
+# The ages at which periods end. Recent periods are short, so that a change shows quickly, and
+# are whole weeks, so that weekday effects cancel. Older periods are for the long memory only.
 RECENT_PERIOD_ENDS = (7, 14, 28)
 OLDER_PERIOD_ENDS = (100, 160, 250)
-FORTNIGHT_PERIODS = 2  # the newest two hold the last 14 days
+FORTNIGHT_PERIODS = 2  # the two newest periods hold the last 14 days
 
 
 @dataclass(frozen=True)
 class Calendar:
-    """A day's *age* counts back from the last observed day, whose age is 0."""
+    """A day's *age* counts back from the last observed day, whose age is 0. See DataSettings."""
 
-    as_of: date
+    as_of: date  # the day for which bids are set
     delay_days: int
     window_days: int
     memory_days: int
@@ -59,6 +60,6 @@ class Calendar:
 
     @property
     def memory_edges(self) -> Ints:
-        """The window's periods, and then those of the older bookings."""
+        """Like window_edges, continued with the older periods of the long memory."""
         older = np.minimum([*OLDER_PERIOD_ENDS, self.memory_days], self.memory_days)
         return np.union1d(self.window_edges, older[older > self.window_days])

@@ -1,4 +1,4 @@
-"""Tables held as named arrays: typed like a record, and as quick as NumPy."""
+"""Tables held as dataclasses of NumPy arrays, so that each column has a name and a type."""
 
 from dataclasses import dataclass, fields
 from typing import Any, Self
@@ -56,9 +56,10 @@ def group_codes(*keys: NDArray[Any]) -> Ints:
 
 
 def is_among(rows: pd.DataFrame, others: pd.DataFrame, key: list[str]) -> Flags:
+    """For each of `rows`, whether a row of `others` has the same values in the `key` columns."""
     return pd.MultiIndex.from_frame(rows[key]).isin(pd.MultiIndex.from_frame(others[key]))
 
 
 def places(group: Ints) -> Ints:
-    """Each row's place within its group, from 0. Rows are sorted by group."""
+    """Each row's position within its group, from 0. The rows must be sorted by group."""
     return np.arange(len(group)) - np.searchsorted(group, group)

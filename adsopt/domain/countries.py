@@ -1,4 +1,4 @@
-"""The countries that exist, and their continents."""
+"""Country codes, and each country's continent."""
 
 from functools import cache
 

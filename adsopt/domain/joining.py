@@ -1,4 +1,4 @@
-"""Put together portfolios that were read apart."""
+"""Concatenate portfolios, or tables, that were read separately."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,12 +13,12 @@ C = TypeVar("C", bound=Columns)
 
 
 def joined(parts: Sequence[Portfolio]) -> Portfolio:
-    """The parts are in the order of their hotels."""
-    firsts = np.cumsum([0, *(len(part.campaigns) for part in parts[:-1])])
+    """The parts must be in the order of their hotels."""
+    offsets = np.cumsum([0, *(len(part.campaigns) for part in parts[:-1])])
     cells = max(part.traffic.days.shape[1] for part in parts)
     subs = [
-        replace(part.subs, campaign=part.subs.campaign + first)
-        for part, first in zip(parts, firsts, strict=True)
+        replace(part.subs, campaign=part.subs.campaign + offset)
+        for part, offset in zip(parts, offsets, strict=True)
     ]
     return Portfolio(
         calendar=parts[0].calendar,
@@ -38,6 +38,7 @@ def stacked(tables: Sequence[C]) -> C:
 
 
 def _widened(traffic: Traffic, cells: int) -> Traffic:
+    """Pad with empty cells, since each part has only as many as its own sub-campaigns need."""
     more = ((0, 0), (0, cells - traffic.days.shape[1]))
     columns = vars(traffic).items()
     return Traffic(*(np.pad(v, more, constant_values=UNOBSERVED.get(n, 0)) for n, v in columns))

@@ -1,4 +1,4 @@
-"""Currencies, and numbers as people read them."""
+"""Bid steps by currency, and the formatting of numbers in messages."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,7 @@
-"""Everything that is known about some hotels on one night, cleaned and summed."""
+"""Everything that is known about some hotels on one night, cleaned and summed.
+
+The package's docstring defines age, window, period, cell, long memory and anchor.
+"""
 
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -11,14 +14,14 @@ from adsopt.domain.calendar import Calendar
 from adsopt.domain.columns import Columns, Dates, Flags, Floats, Ints, Texts, group_sums
 from adsopt.domain.names import CAMPAIGN, campaign_name
 
-CLEANING_RULES = (
+CLEANING_RULES = (  # an observation is dropped if it has any of these
     "a missing, negative or impossible number",
     "more clicks than impressions",
     "cost without clicks",
     "clicks without cost",
     "traffic at a bid of 0",
 )
-UNOBSERVED = {"bid": np.nan, "eligible_impressions": np.nan}  # in an empty cell; all else is 0
+UNOBSERVED = {"bid": np.nan, "eligible_impressions": np.nan}  # in an empty cell; the rest are 0
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class Campaigns(Columns):
     bid_unit: Texts
     bid_step: Floats
     goal: Texts
-    fault: Texts  # why the campaign cannot be planned
+    fault: Texts  # why the campaign cannot be planned; empty if it can
 
     def name(self, row: int) -> str:
         return campaign_name(self.hotel_id[row], self.metasearch[row])
@@ -63,14 +66,14 @@ class SubCampaigns(Columns):
     user_country: Texts
     device: Texts
     is_open: Flags  # its country is open, and its device takes a bid
-    is_spending: Flags  # it may cost money tonight, whether or not it takes a bid
-    live_days: Floats  # how many of the window's newest days it has been open and switched on
-    bid_in_force: Floats
-    current_bid: Floats  # the bid in force, or the one before it if that is tonight's own advice
+    is_spending: Flags  # it may cost money tonight, even if adsopt sets no bid for it
+    live_days: Floats  # for how many of the newest days it has been open and switched on
+    bid_in_force: Floats  # the newest in the bids table
+    current_bid: Floats  # the same, except on a rerun: then the bid before tonight's suggestion
     week_ago_bid: Floats
-    anchor_bid: Floats  # the bid that people last chose
-    anchor_is_new: Flags
-    starting_bid: Floats  # for one that has never run, if a cold-start method gave one
+    anchor_bid: Floats  # the bid that a person last set
+    anchor_is_new: Flags  # the anchor is not stored yet
+    starting_bid: Floats  # from a cold-start method, for a sub-campaign that has never run
     min_bid: Floats
     max_bid: Floats
     min_budget: Floats
@@ -81,13 +84,14 @@ class SubCampaigns(Columns):
 class Traffic(Columns):
     """The window as [sub-campaign, cell]: a cell sums the days of one period and one bid level.
 
-    A level is about 8% wide, and twice that after a fortnight. Unused cells have no days.
+    Bids within about 8% share a level; in periods older than 14 days, within about 16%. Rows are
+    padded to the same length with empty cells, whose `days` is 0.
     """
 
     period: Ints
     bid: Floats  # the cell's mean; NaN where unknown
-    days: Floats  # that have a row; publishers leave out the days of zeros
-    eligible_impressions: Floats  # NaN where unreported
+    days: Floats  # those with an observation; publishers leave out days without traffic
+    eligible_impressions: Floats  # the auctions entered, won or not; NaN where unreported
     impressions: Floats
     clicks: Floats
     cost: Floats
@@ -95,7 +99,7 @@ class Traffic(Columns):
 
 @dataclass(frozen=True)
 class Bookings(Columns):
-    """The long memory as [sub-campaign, period]; see Calendar.memory_edges."""
+    """Totals over the long memory, as [sub-campaign, period]; see Calendar.memory_edges."""
 
     clicks: Floats
     cost: Floats
@@ -105,10 +109,10 @@ class Bookings(Columns):
 
 @dataclass(frozen=True)
 class DailyTotals(Columns):
-    """The window as [campaign, age]."""
+    """Each campaign's totals for each day of the window, as [campaign, age]."""
 
-    is_usable: Flags  # False for a bad load, and before the campaign's first row
-    rows: Floats
+    is_usable: Flags  # False on a day with a Flaw, and before the campaign's first row
+    rows: Floats  # the number of observations
     eligible_impressions: Floats
     impressions: Floats
     clicks: Floats
@@ -133,6 +137,7 @@ class Portfolio:
         return group_sums(self.subs.campaign, values, len(self.campaigns))
 
     def select(self, campaigns: Flags) -> Self:
+        """Only the flagged campaigns, with their sub-campaigns."""
         kept = campaigns[self.subs.campaign]
         subs = self.subs.take(kept)
         return replace(
