@@ -1,1 +1,1 @@
-"""What the evidence says about clicks, cost and revenue at each bid."""
+"""The pooled model: clicks, cost and revenue at any bid. `priors` holds all its assumptions."""

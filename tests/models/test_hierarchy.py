@@ -8,9 +8,10 @@ from adsopt.domain.columns import group_codes, places
 from adsopt.models.hierarchy.layout import Groups
 from adsopt.models.hierarchy.learning import learn
 from adsopt.models.hierarchy.posterior import condition
-from adsopt.models.hierarchy.stage import OWN, Evidence, Jump, Stage, StagePrior, Term, predict
+from adsopt.models.hierarchy.stage import Observations, Stage, StagePrior, predict
+from adsopt.models.priors import Jump, Term
 
-WIDTHS = {"level": 1, "curve": 2}
+BLOCKS = {"intercept": np.ones(1), "curve": np.ones(2)}
 
 
 def groups_of(campaigns_by_hotel, countries):
@@ -28,8 +29,8 @@ def groups_of(campaigns_by_hotel, countries):
 
 
 def linear_stage(terms, features, response, noise):
-    evidence = Evidence(features, response, noise, {})
-    return Stage(tuple(terms), {}, WIDTHS, lambda weights: evidence)
+    observations = Observations(features, response, noise, {})
+    return Stage(tuple(terms), BLOCKS, lambda weights: observations)
 
 
 def features_at(log_bids):
@@ -44,10 +45,10 @@ def gpy_inputs(groups, features):
 
 
 def gpy_kernel(terms, groups):
-    levels = [*groups.within_hotels, OWN]
+    levels = [*groups.within_hotels, "sub-campaign"]
     parts = []
     for term in terms:
-        columns = {"level": [0], "curve": [1, 2]}[term.block]
+        columns = {"intercept": [0], "curve": [1, 2]}[term.block]
         same_group = GPy.kern.RBF(1, lengthscale=1e-3, active_dims=[3 + levels.index(term.level)])
         parts.append(GPy.kern.Linear(len(columns), term.sd**2, active_dims=columns) * same_group)
     return GPy.kern.Add(parts)
@@ -59,19 +60,19 @@ def test_posterior_agrees_with_gpy(seed):
     groups = groups_of([2, 1, 3], countries=3)
     subs = len(groups.campaign)
     terms = [
-        Term("level", "hotel", 0.8, {"market": 1.0}),
-        Term("level", "campaign", 0.3),
-        Term("level", "hotel and country", 0.4),
-        Term("level", OWN, 0.2),
+        Term("intercept", "hotel", 0.8, {"market": 1.0}),
+        Term("intercept", "campaign", 0.3),
+        Term("intercept", "hotel and country", 0.4),
+        Term("intercept", "sub-campaign", 0.2),
         Term("curve", "campaign", 0.5),
-        Term("curve", OWN, 0.3),
+        Term("curve", "sub-campaign", 0.3),
     ]
     features, response = features_at(rng.normal(0, 0.4, (subs, 4))), rng.normal(0, 1, (subs, 4))
     noise = np.where(rng.random((subs, 4)) < 0.3, np.inf, rng.uniform(0.01, 0.5, (subs, 4)))
     stage = linear_stage(terms, features, response, noise)
-    market = {"level by market//0": (0.7, 0.0)}
+    market = {"intercept by market//0": (0.7, 0.0)}
     posterior = condition(
-        stage, groups, StagePrior(variances=stage.first_guess().variances, effects=market)
+        stage, groups, StagePrior(variances=stage.initial_prior().variances, effects=market)
     )
 
     seen = np.isfinite(noise).ravel()
@@ -103,20 +104,20 @@ def known_market(rng, hotels):
 
 
 WRONG_GUESSES = [
-    Term("level", "hotel", 0.3, {"market": 2.0}, Jump(0.002, 4.0)),
-    Term("level", "hotel and country", 0.1, {"country": 0.3}),
-    Term("level", OWN, 0.4),
+    Term("intercept", "hotel", 0.3, {"market": 2.0}, Jump(0.002, 4.0)),
+    Term("intercept", "hotel and country", 0.1, {"country": 0.3}),
+    Term("intercept", "sub-campaign", 0.4),
 ]
 
 
 def test_learning_finds_the_variances_and_the_market_effects():
     groups, features, response, by_country = known_market(np.random.default_rng(0), 150)
     stage = linear_stage(WRONG_GUESSES, features, response, np.full(response.shape, 0.2**2))
-    prior, _ = learn(stage, groups, rounds=8)
+    prior, _ = learn(stage, groups, iterations=8)
 
-    assert prior.variances["level by hotel"] ** 0.5 == pytest.approx(0.7, rel=0.15)
-    assert prior.variances["level by sub-campaign"] ** 0.5 == pytest.approx(0.15, rel=0.1)
-    found = np.array([prior.effects[f"level by country/{n}/0"][0] for n in range(5)])
+    assert prior.variances["intercept by hotel"] ** 0.5 == pytest.approx(0.7, rel=0.15)
+    assert prior.variances["intercept by sub-campaign"] ** 0.5 == pytest.approx(0.15, rel=0.1)
+    found = np.array([prior.effects[f"intercept by country/{n}/0"][0] for n in range(5)])
     assert found - found.mean() == pytest.approx(by_country, abs=0.03)
 
 
@@ -125,11 +126,11 @@ def test_one_absurd_hotel_does_not_bend_the_market():
     absurd = response + 14 * (groups.within_hotels["hotel"] == 0)[:, None]
     noise = np.full(response.shape, 0.2**2)
     clean, bent = (
-        learn(linear_stage(WRONG_GUESSES, features, values, noise), groups, rounds=5)[0]
+        learn(linear_stage(WRONG_GUESSES, features, values, noise), groups, iterations=5)[0]
         for values in (response, absurd)
     )
-    name = "level by market//0"
+    name = "intercept by market//0"
     assert bent.effects[name][0] == pytest.approx(clean.effects[name][0], abs=0.04)
-    assert bent.variances["level by hotel"] == pytest.approx(
-        clean.variances["level by hotel"], rel=0.1
+    assert bent.variances["intercept by hotel"] == pytest.approx(
+        clean.variances["intercept by hotel"], rel=0.1
     )

@@ -1,4 +1,7 @@
-"""On how many days each sub-campaign could have been seen. A day without a row is a zero."""
+"""On how many days each sub-campaign could have had traffic: a day without a row is a zero.
+
+A *period* is a week or more of days. A *cell* is those of its days that had about the same bid.
+"""
 
 import numpy as np
 
@@ -13,11 +16,11 @@ def by_period(portfolio: Portfolio, cells: Floats) -> Floats:
 
 
 def live_days(portfolio: Portfolio) -> Floats:
-    """[sub-campaign, period]: the sound days since it was last opened or switched on."""
+    """[sub-campaign, period]: the usable days since it was last opened or switched on."""
     subs, edges = portfolio.subs, portfolio.calendar.window_edges
-    sound_before = np.pad(np.cumsum(portfolio.days.is_usable, axis=1), ((0, 0), (1, 0)))
+    usable_before = np.pad(np.cumsum(portfolio.days.is_usable, axis=1), ((0, 0), (1, 0)))
     ends = np.minimum(edges, subs.live_days.astype(int)[:, None])
-    live = np.diff(sound_before[subs.campaign[:, None], ends], axis=1)
+    live = np.diff(usable_before[subs.campaign[:, None], ends], axis=1)
     with_rows = np.minimum(by_period(portfolio, portfolio.traffic.days), np.diff(edges))
     return np.where(live > 0, np.maximum(live, with_rows), 0.0)
 
@@ -25,5 +28,5 @@ def live_days(portfolio: Portfolio) -> Floats:
 def cell_days(portfolio: Portfolio) -> Floats:
     """[sub-campaign, cell]: a period's live days, shared out by the days that have rows."""
     traffic = portfolio.traffic
-    stretch = ratio(live_days(portfolio), by_period(portfolio, traffic.days))
-    return traffic.days * np.take_along_axis(stretch, traffic.period, axis=1)
+    days_per_row = ratio(live_days(portfolio), by_period(portfolio, traffic.days))
+    return traffic.days * np.take_along_axis(days_per_row, traffic.period, axis=1)

@@ -1,10 +1,10 @@
-"""The market prior: all that one hotel's advice takes from the others."""
+"""Learn the market prior by empirical Bayes. It is all that one hotel takes from the others."""
 
 import operator
 import zlib
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,111 +12,91 @@ from pydantic import BaseModel
 
 from adsopt.domain.columns import Flags, Floats, ratio
 from adsopt.domain.portfolio import Portfolio
-from adsopt.models.funnel.clicks import USUAL_CLICK_RATE
-from adsopt.models.funnel.demand import demand_stage
+from adsopt.models.funnel.daily_demand import DailyDemand, DailyDemandParameters
 from adsopt.models.funnel.scales import Scales, UsualScales, usual_scales
-from adsopt.models.funnel.stages import Funnel
-from adsopt.models.funnel.tonight import RhythmPrior, learn_rhythm
-from adsopt.models.funnel.value import USUAL_BOOKING_RATE, VALUE_STAGES
+from adsopt.models.funnel.stages import VALUE_STAGES, Funnel, demand_stage
 from adsopt.models.funnel.win_share import WinShare
 from adsopt.models.hierarchy.layout import Groups
 from adsopt.models.hierarchy.learning import learn
 from adsopt.models.hierarchy.posterior import Posterior
 from adsopt.models.hierarchy.stage import Stage, StagePrior
+from adsopt.models.priors import PRIORS
 
-AUCTION_HOTELS = 60  # auctions are so rich in data that these few teach all there is to learn
-ABSURD = 15  # times the median campaign's rate, or that much less
-USUAL_EVENTS = 3  # at the usual rate are added to each campaign's, so no thin one seems absurd
-FIRST_ROUNDS, FURTHER_ROUNDS = 5, 2
+SUBSAMPLE_HOTELS = 60  # auctions yield so much data that more hotels would add nothing
+SUBSAMPLE_ITERATIONS, FULL_ITERATIONS = 5, 2
 
 
 class MarketPrior(BaseModel, frozen=True):
     stages: dict[str, StagePrior]
-    rhythm: RhythmPrior
+    daily_demand: DailyDemandParameters
     scales: UsualScales
 
 
-FIRST_GUESS = MarketPrior(stages={}, rhythm=RhythmPrior(), scales={})
-
-
-class _Teachers(NamedTuple):
-    portfolio: Portfolio
-    scales: Scales
-    groups: Groups
+FIRST_GUESS = MarketPrior(stages={}, daily_demand=DailyDemandParameters(), scales={})
 
 
 def fixed_sample(hotels: Iterable[str], size: int) -> list[str]:
-    """The same hotels every night, whatever their order, and hardly changed by one more."""
+    """The same hotels every night, whatever their order. A new hotel displaces one at most."""
     return sorted(sorted(set(hotels), key=lambda hotel: (zlib.crc32(hotel.encode()), hotel))[:size])
 
 
 def learn_market(portfolio: Portfolio, each: Callable[..., Iterable[Any]] = map) -> MarketPrior:
-    """Every stage learns from a few hotels; demand and bookings then go on to learn from all.
+    """Every stage is learned on a subsample; demand and bookings are then refined on all hotels.
 
-    `each` is a map, which may learn the auctions and a click's value in two processes.
+    `each` works like `map`, and may run the auction stages and the value stages in parallel.
     """
-    portfolio = portfolio.select(_may_teach(portfolio))
+    portfolio = portfolio.select(_is_fit_to_learn_from(portfolio))
     if not len(portfolio.campaigns):
         return FIRST_GUESS
     usual = usual_scales(portfolio)
-    halves = [partial(half, portfolio, usual) for half in (_learn_auctions, _learn_values)]
-    (stages, rhythm), values = each(operator.call, halves)
-    return MarketPrior(stages=stages | values, rhythm=rhythm, scales=usual)
+    few = portfolio.of_hotels(fixed_sample(portfolio.campaigns.hotel_id, SUBSAMPLE_HOTELS))
+    halves = [partial(half, few, portfolio, usual) for half in (_learn_auctions, _learn_values)]
+    (stages, daily_demand), values = each(operator.call, halves)
+    return MarketPrior(stages=stages | values, daily_demand=daily_demand, scales=usual)
 
 
 def _learn_auctions(
-    portfolio: Portfolio, usual: UsualScales
-) -> tuple[dict[str, StagePrior], RhythmPrior]:
-    few, many = _teachers(portfolio, usual)
+    few: Portfolio, full: Portfolio, usual: UsualScales
+) -> tuple[dict[str, StagePrior], DailyDemandParameters]:
     stages: dict[str, StagePrior] = {}
+    groups = Groups.of(few)
 
     def fit(name: str, stage: Stage) -> Posterior:
-        stages[name], posterior = learn(stage, few.groups, FIRST_ROUNDS)
+        stages[name], posterior = learn(stage, groups, SUBSAMPLE_ITERATIONS)
         return posterior
 
-    rhythm = learn_rhythm(Funnel(few.portfolio, few.scales, fit, values=()).series())
-    demand = demand_stage(many.portfolio, *WinShare(many.portfolio, many.scales).rough_shares())
-    stages["demand"], _ = learn(demand, many.groups, FURTHER_ROUNDS, stages["demand"])
-    return stages, rhythm
+    funnel = Funnel(few, Scales.of(few, usual), fit, value_stages=())
+    demand = demand_stage(full, *WinShare(full, Scales.of(full, usual)).rough_shares())
+    stages["demand"], _ = learn(demand, Groups.of(full), FULL_ITERATIONS, stages["demand"])
+    return stages, DailyDemand(few, funnel.daily_win_share()).learn()
 
 
-def _learn_values(portfolio: Portfolio, usual: UsualScales) -> dict[str, StagePrior]:
-    few, many = _teachers(portfolio, usual)
-    stages = {}
-    for name, stage in VALUE_STAGES.items():
-        first, _ = learn(stage(few.portfolio, few.scales), few.groups, FIRST_ROUNDS)
-        stages[name], _ = learn(
-            stage(many.portfolio, many.scales), many.groups, FURTHER_ROUNDS, first
-        )
+def _learn_values(few: Portfolio, full: Portfolio, usual: UsualScales) -> dict[str, StagePrior]:
+    stages: dict[str, StagePrior] = {}
+    for portfolio, iterations in ((few, SUBSAMPLE_ITERATIONS), (full, FULL_ITERATIONS)):
+        scales, groups = Scales.of(portfolio, usual), Groups.of(portfolio)
+        for name, stage in VALUE_STAGES.items():
+            stages[name], _ = learn(stage(portfolio, scales), groups, iterations, stages.get(name))
     return stages
 
 
-def _teachers(portfolio: Portfolio, usual: UsualScales) -> list[_Teachers]:
-    """A few of the hotels, and all of them."""
-    few = portfolio.of_hotels(fixed_sample(portfolio.campaigns.hotel_id, AUCTION_HOTELS))
-    return [_Teachers(each, Scales.of(each, usual), Groups.of(each)) for each in (few, portfolio)]
-
-
-def _may_teach(portfolio: Portfolio) -> Flags:
-    """A campaign whose rates are absurd beside the others' has bad rows, and teaches nothing."""
-    traffic, bookings = portfolio.traffic, portfolio.bookings
+def _is_fit_to_learn_from(portfolio: Portfolio) -> Flags:
+    """Campaigns with data and no fault. Rates far from the median campaign's betray bad rows."""
+    traffic, past, rules = portfolio.traffic, portfolio.bookings, PRIORS.learning
 
     def total(table: Floats) -> Floats:
         return portfolio.total(table.sum(axis=1))
 
-    def rate(events: Floats, tries: Floats, usual: float) -> Floats:
-        return (total(events) + USUAL_EVENTS) / (total(tries) + USUAL_EVENTS / usual)
+    def rate(events: Floats, trials: Floats, typical: float) -> Floats:
+        pseudo = rules.rate_pseudo_events
+        return (total(events) + pseudo) / (total(trials) + pseudo / typical)
 
-    clicks, cost = total(bookings.clicks), total(bookings.cost)
-    count, worth = total(bookings.conversions), total(bookings.conversion_value)
-    rates = pd.DataFrame(
-        {
-            "click rate": rate(traffic.clicks, traffic.impressions, USUAL_CLICK_RATE),
-            "booking rate": rate(bookings.conversions, bookings.clicks, USUAL_BOOKING_RATE),
-            "worth in clicks": ratio(worth * clicks, count * cost, np.nan),
-        }
-    )
-    usual = rates.median()
-    is_absurd = ((rates > usual * ABSURD) | (rates < usual / ABSURD)).any(axis=1).to_numpy()
+    click_rate = rate(traffic.clicks, traffic.impressions, PRIORS.click_rate.typical)
+    booking_rate = rate(past.conversions, past.clicks, PRIORS.booking_rate.typical)
+    value, count = total(past.conversion_value), total(past.conversions)
+    value_in_clicks = ratio(value * total(past.clicks), count * total(past.cost), np.nan)
+    rates = pd.DataFrame(np.c_[click_rate, booking_rate, value_in_clicks])
+    median, factor = rates.median(), rules.max_rate_ratio
+    is_outlier = ((rates > median * factor) | (rates < median / factor)).any(axis=1).to_numpy()
     has_rows = portfolio.total(portfolio.subs.is_spending | portfolio.has_run) > 0
-    return np.asarray(has_rows & ~is_absurd & (portfolio.campaigns.fault == ""))
+    return np.asarray(has_rows & ~is_outlier & (portfolio.campaigns.fault == ""))

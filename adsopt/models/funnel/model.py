@@ -1,4 +1,4 @@
-"""What to expect of each sub-campaign tonight, at any bid, and how sure that is."""
+"""Each sub-campaign's expected clicks, cost and revenue at any bid, and their uncertainty."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,24 +8,19 @@ import numpy as np
 
 from adsopt.domain.columns import Columns, Flags, Floats, ratio
 from adsopt.domain.portfolio import Portfolio
-from adsopt.models.funnel.clicks import USUAL_CLICK_RATE, auction_blocks
-from adsopt.models.funnel.demand import USUAL_DEMAND
+from adsopt.models.funnel.daily_demand import ESTABLISHED_DAYS, DailyDemand
 from adsopt.models.funnel.market import MarketPrior
 from adsopt.models.funnel.scales import Scales
-from adsopt.models.funnel.stages import Funnel
-from adsopt.models.funnel.tonight import STEADY_DAYS, forecast_tonight
-from adsopt.models.funnel.value import USUAL_BOOKING_RATE, USUAL_WORTH_IN_CLICKS
+from adsopt.models.funnel.stages import Funnel, auction_blocks
 from adsopt.models.hierarchy.layout import Groups
 from adsopt.models.hierarchy.posterior import Posterior, condition
 from adsopt.models.hierarchy.stage import Stage, predict, stack
-
-TRIAL_DAYS = 3  # a tried bid stands at least until its first report is in
-TRIAL_SCATTER = 0.05  # the sd of its log win share that no amount of traffic removes
+from adsopt.models.priors import PRIORS
 
 
 @dataclass(frozen=True)
 class Curves(Columns):
-    """Expected tonight, as [sub-campaign, option]. Money is NaN where no price is known."""
+    """The bidding day's means, [sub-campaign, option]. Money is NaN where no price is known."""
 
     clicks: Floats
     cost: Floats
@@ -33,43 +28,44 @@ class Curves(Columns):
 
 
 class FunnelModel:
-    """A hotel's beliefs depend on the prior and on its own rows, and on nothing else.
+    """A hotel's estimates depend on the market prior and on its own rows, and on nothing else.
 
-    Errors are on a log scale. A *figure* is any function of the sub-campaigns' revenues and costs;
-    `on_revenue` and `on_cost` say how its log moves with each of their logs.
+    Variances are of logs, by the delta method. The arguments named `on_...` are elasticities: how
+    much the log of the figure in question moves with log clicks, log price and so on.
     """
 
     def __init__(self, portfolio: Portfolio, prior: MarketPrior) -> None:
         groups = Groups.of(portfolio)
 
         def fit(name: str, stage: Stage) -> Posterior:
-            return condition(stage, groups, prior.stages.get(name) or stage.first_guess())
+            return condition(stage, groups, prior.stages.get(name) or stage.initial_prior())
 
         self.portfolio, self.scales = portfolio, Scales.of(portfolio, prior.scales)
         self.funnel = Funnel(portfolio, self.scales, fit)
-        self.tonight = forecast_tonight(portfolio, self.funnel.series(), prior.rhythm)
+        daily_demand = DailyDemand(portfolio, self.funnel.daily_win_share())
+        self.tonight = daily_demand.forecast(prior.daily_demand)
 
     @cached_property
     def demand(self) -> Floats:
-        """Eligible impressions: the hierarchy shares out what the daily forecast totals."""
-        weekly = USUAL_DEMAND * self.funnel.level("demand")
-        total = self.portfolio.total(weekly * self._is_in_total)
+        """Eligible impressions: the campaign's daily forecast, split as the demand stage says."""
+        weekly = PRIORS.demand.typical * self.funnel.multiplier("demand")
+        total = self.portfolio.total(weekly * self._is_established)
         factor = ratio(self.tonight.demand, total, np.nan)
         weekday = self.tonight.week[:, self.portfolio.calendar.as_of.weekday()]
         return weekly * np.where(np.isnan(factor), weekday, factor)[self.portfolio.subs.campaign]
 
     @cached_property
     def booking_rate(self) -> Floats:
-        return USUAL_BOOKING_RATE * self.funnel.level("booking rate")
+        return PRIORS.booking_rate.typical * self.funnel.multiplier("booking rate")
 
     @cached_property
     def booking_worth(self) -> Floats:
-        """A level is a posterior's mode: near the mean for counts, but under it for amounts."""
+        """A booking's mean value. For amounts, unlike counts, the mode needs a skew correction."""
         stage = self.funnel.stages["booking worth"]
-        level = np.broadcast_to(np.eye(stage.weights.shape[1])[:1], stage.weights[:, None].shape)
-        skew = np.exp(stage.variance(level)[:, 0] / 2)
-        usual = USUAL_WORTH_IN_CLICKS * self.scales.click_cost
-        return usual * self.funnel.level("booking worth") * skew
+        first = np.broadcast_to(np.eye(stage.weights.shape[1])[:1], stage.weights[:, None].shape)
+        skew = np.exp(stage.variance(first)[:, 0] / 2)
+        typical = PRIORS.booking_value.typical * self.scales.click_cost
+        return typical * self.funnel.multiplier("booking worth") * skew
 
     @property
     def value_per_click(self) -> Floats:
@@ -83,18 +79,19 @@ class FunnelModel:
             np.exp(predict(auction, self.funnel.stages[name].weights[:, : auction.shape[-1]]))
             for name in ("click rate", "price")
         )
-        clicks = _never_falling(asked, self.demand[:, None] * share * USUAL_CLICK_RATE * click_rate)
-        price = _never_falling(asked, self.scales.price_per_bid[:, None] * asked * price)
+        impressions = self.demand[:, None] * share
+        clicks = _monotone(asked, impressions * PRIORS.click_rate.typical * click_rate)
+        price = _monotone(asked, self.scales.price_per_bid[:, None] * asked * price)
         clicks = clicks[:, 1:] * (bids != 0)
         return Curves(clicks, clicks * price[:, 1:], clicks * self.value_per_click[:, None])
 
     def variance_of_totals(self, bids: Floats, on_revenue: Floats, on_cost: Floats) -> Floats:
-        """[campaign, figure], at one bid each. The other arguments are [sub-campaign, figure]."""
+        """[campaign, figure], at one bid each. The elasticities are [sub-campaign, figure]."""
         portfolio = self.portfolio
         on_total = portfolio.total(on_revenue + on_cost)
-        # The daily forecast answers for total demand, and the hierarchy for its split.
+        # Total demand errs as the daily forecast does, and only its split as the demand stage does.
         has_forecast = ~np.isnan(self.tonight.demand)[portfolio.subs.campaign]
-        counted = self.demand * self._is_in_total * has_forecast
+        counted = self.demand * self._is_established * has_forecast
         of_total = ratio(counted, portfolio.total(counted)[portfolio.subs.campaign])
         variance = on_total**2 * self.tonight.variance[:, None]
         for name, loadings in self._loadings(bids, on_revenue, on_cost, on_revenue + on_cost):
@@ -119,19 +116,20 @@ class FunnelModel:
         return np.asarray(variance)
 
     def lessons(self, bids: Floats) -> Floats:
-        """How far a few days at each bid would move the belief about its log win share."""
+        """The sd of the change that a trial of each bid would make to its estimated log share."""
         share, logit, _ = self._features(np.c_[self.scales.present_bid, self._or_present(bids)])
         on_share = (1 - share)[..., None] * logit
-        doubt = self.funnel.stages["win share"].variance(on_share[:, 1:] - on_share[:, :1])
-        noise = ratio(np.ones(1), TRIAL_DAYS * self.demand[:, None] * share[:, 1:], np.inf)
-        return np.asarray(doubt / np.sqrt(doubt + noise + TRIAL_SCATTER**2))
+        variance = self.funnel.stages["win share"].variance(on_share[:, 1:] - on_share[:, :1])
+        impressions = PRIORS.win_share.trial_days * self.demand[:, None] * share[:, 1:]
+        total = variance + ratio(np.ones(1), impressions, np.inf)
+        return np.asarray(variance / np.sqrt(total + PRIORS.win_share.trial_noise_sd**2))
 
     def _loadings(
         self, bids: Floats, on_value: Floats, on_price: Floats, on_clicks: Floats
     ) -> Iterator[tuple[str, Floats]]:
-        """For each stage, how a figure moves with each of its weights."""
+        """For each stage, the gradient of the figure's log with respect to the stage's weights."""
         share, logit, auction = self._features(self._or_present(bids))
-        on_share = (1 - share)[..., None] * logit - self._share_in_demand[:, None]
+        on_share = (1 - share)[..., None] * logit - self._inferred_share_gradient[:, None]
         for name, weight, features in (
             ("win share", on_clicks, on_share),
             ("demand", on_clicks, np.ones(1)),
@@ -149,26 +147,27 @@ class FunnelModel:
 
     def _features(self, bids: Floats) -> tuple[Floats, Floats, Floats]:
         """The win share, the features of its logit, and those of the click rate and the price."""
-        share, logit = self.funnel.win_share.tonight(bids, self.funnel.stages["win share"].weights)
+        share, logit = self.funnel.win_share.at_bids(bids, self.funnel.stages["win share"].weights)
         return share, logit, stack(auction_blocks(self.scales, bids, share), bids.shape)
 
     @cached_property
-    def _is_in_total(self) -> Flags:
-        return self.portfolio.subs.live_days >= STEADY_DAYS
+    def _is_established(self) -> Flags:
+        return self.portfolio.subs.live_days >= ESTABLISHED_DAYS
 
     @cached_property
-    def _share_in_demand(self) -> Floats:
-        """Where demand was inferred from the share, an error in one is undone by the other."""
+    def _inferred_share_gradient(self) -> Floats:
+        """The gradient of log win share in the cells from which demand was inferred.
+
+        There, too high a share means too low a demand, so the two errors cancel in clicks.
+        """
         win_share = self.funnel.win_share
-        weight = win_share.days * 0.5**self.portfolio.traffic.period
-        weight = ratio(
-            weight * win_share.lacks_eligible_impressions, weight.sum(axis=1, keepdims=True)
-        )
+        weight = win_share.days * PRIORS.demand.period_decay**self.portfolio.traffic.period
+        weight = ratio(weight * win_share.lacks_eligible, weight.sum(axis=1, keepdims=True))
         return ((weight * (1 - self.funnel.cell_share))[:, None] @ win_share.cell_features)[:, 0]
 
 
-def _never_falling(bids: Floats, values: Floats) -> Floats:
-    """Flatten any dip, working outward from column 0, the bid about which most is known."""
+def _monotone(bids: Floats, values: Floats) -> Floats:
+    """Make values monotone in the bid, working outward from column 0, the best known bid."""
     order = np.argsort(bids, axis=1, kind="stable")
     is_above = np.take_along_axis(bids >= bids[:, :1], order, axis=1)
     ordered, start = np.take_along_axis(values, order, axis=1), values[:, :1]

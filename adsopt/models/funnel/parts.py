@@ -1,85 +1,70 @@
-"""What the stages have in common: their levels, their drift, and how counts become evidence."""
-
-from collections.abc import Mapping
+"""What the stages have in common: the features of a drift, and two likelihoods with a log link."""
 
 import numpy as np
 import pandas as pd
 
+from adsopt.domain.calendar import Calendar
 from adsopt.domain.columns import Floats, Ints, ratio
-from adsopt.models.hierarchy.stage import OWN, Evidence, Jump, Linearise, Term, predict
+from adsopt.models.hierarchy.stage import Blocks, Likelihood, Observations, predict, stack
+from adsopt.models.priors import PRIORS
 
 ONE = np.ones(1)
-SHOCK = Jump(chance=0.05, sd=2.0)  # in a drift's units: a factor of 1.7 within a week
-ODD_HOTEL = Jump(chance=0.002, sd=4.0)
-DRIFT_DAYS = 100  # a drift's sd is how far it wanders in this many days
+MAX_LOG_RATE, MIN_STARTING_RATE = 25, 1e-3  # keep exp and log finite
 
 
-def level_terms(hotel: float, country: float, device: float, own: float) -> tuple[Term, ...]:
-    """The deviations of a stage's level, from rough guesses of how far its members differ."""
-    return (
-        Term("level", "hotel", hotel, {"market": 1.5, "home": hotel / 3}, ODD_HOTEL),
-        Term("level", "campaign", own, {"metasearch": hotel / 2}),
-        Term("level", "hotel and device", own / 2, {"device": device}),
-        Term("level", "hotel and country", own, {"country": country, "origin": country}),
-        Term("level", "campaign and country", own),
-        Term("level", OWN, own),
-    )
+def drift_features(calendar: Calendar, edges: Ints | None = None) -> Floats:
+    """[period, step] of a random walk back from the bidding day, by default over the window."""
+    edges = calendar.window_edges if edges is None else edges
+    days_ago = calendar.delay_days + (edges[:-1] + edges[1:] - 1) / 2
+    return np.tri(len(days_ago)) * np.sqrt(np.diff(days_ago, prepend=0) / PRIORS.drift_days)
 
 
-def drift_term(sd: float, block: str = "drift") -> Term:
-    """A random walk back from tonight: the market's, the season's at home, and the campaign's."""
-    return Term(block, "campaign", sd, {"market": sd / 2, "home": sd / 2}, SHOCK)
+def poisson(
+    counts: Floats, expected: Floats, blocks: Blocks, days: Floats | None = None
+) -> Likelihood:
+    """Counts of mean expected x exp(features · weights); overdispersed if `days` are given."""
+    features, pseudo = stack(blocks, counts.shape), PRIORS.pseudo_events
+    starting_rate = (counts.sum(axis=1) + pseudo) / (expected.sum(axis=1) + pseudo)
+    overdispersion = {} if days is None else {"noise": ratio(ONE, days)}
 
-
-def drift_features(edges: Ints, delay_days: int) -> Floats:
-    """[period, step]: a period lies one more step back from tonight than the next newer one."""
-    days_ago = delay_days + (edges[:-1] + edges[1:] - 1) / 2
-    return np.tri(len(days_ago)) * np.sqrt(np.diff(days_ago, prepend=0) / DRIFT_DAYS)
-
-
-def count_evidence(
-    counts: Floats, expected: Floats, features: Floats, scatter: Mapping[str, Floats]
-) -> Linearise:
-    """Poisson counts whose mean is expected x exp(features · weights)."""
-    own_rate = (counts.sum(axis=1) + 2) / (expected.sum(axis=1) + 2)
-
-    def linearise(weights: Floats | None) -> Evidence:
-        fit = _fit(features, weights, own_rate)
-        mean = expected * np.exp(fit)
-        response = fit + ratio(counts, mean, 1) - 1
-        return Evidence(features, response, ratio(ONE, mean, np.inf), scatter)
+    def linearise(weights: Floats | None) -> Observations:
+        mean, response = _working_response(counts, expected, features, weights, starting_rate)
+        return Observations(features, response, ratio(ONE, mean, np.inf), overdispersion)
 
     return linearise
 
 
-def amount_evidence(
-    amounts: Floats, items: Floats, usual: Floats, features: Floats, group: Ints
-) -> Linearise:
-    """Sums of gamma-distributed items, each worth usual x exp(features · weights) on average.
+def gamma(sums: Floats, items: Floats, typical: Floats, blocks: Blocks, group: Ints) -> Likelihood:
+    """Sums of gamma-distributed items, each of mean typical x exp(features · weights).
 
     Newton's method overshoots from a start that is too low, so it starts at each group's mean.
     """
-    expected = items * usual
-    found, due = (np.bincount(group, table.sum(axis=1))[group] for table in (amounts, expected))
-    group_rate = np.maximum(ratio(found, due, 1), 1e-3)
-    rounding = np.where(expected > 0, 0.01**2, np.inf)
+    features, expected = stack(blocks, sums.shape), items * typical
+    seen, due = (np.bincount(group, table.sum(axis=1))[group] for table in (sums, expected))
+    starting_rate = np.maximum(ratio(seen, due, 1), MIN_STARTING_RATE)
+    rounding = np.where(expected > 0, PRIORS.rounding_sd**2, np.inf)
 
-    def linearise(weights: Floats | None) -> Evidence:
-        fit = _fit(features, weights, group_rate)
-        response = fit + ratio(amounts, expected * np.exp(fit), 1) - 1
-        return Evidence(features, response, rounding, {"scatter": ratio(ONE, items)})
+    def linearise(weights: Floats | None) -> Observations:
+        _, response = _working_response(sums, expected, features, weights, starting_rate)
+        return Observations(features, response, rounding, {"noise": ratio(ONE, items)})
 
     return linearise
 
 
+def _working_response(
+    observed: Floats, expected: Floats, features: Floats, weights: Floats | None, start: Floats
+) -> tuple[Floats, Floats]:
+    """The fitted mean, and the response of iteratively reweighted least squares."""
+    if weights is None:
+        log_rate = np.log(start)[:, None]
+    else:
+        log_rate = np.clip(predict(features, weights), -MAX_LOG_RATE, MAX_LOG_RATE)
+    mean = expected * np.exp(log_rate)
+    return mean, log_rate + ratio(observed, mean, 1) - 1
+
+
 def group_medians(group: Ints, values: Floats, groups: int) -> Floats:
-    """The median of each group's cells, leaving out NaN. `values` is [sub-campaign, cell]."""
+    """The median of all the values in each group's rows, leaving out NaN."""
     known = ~np.isnan(values)
     medians = pd.Series(values[known]).groupby(group[np.nonzero(known)[0]]).median()
     return np.asarray(medians.reindex(range(groups)), float)
-
-
-def _fit(features: Floats, weights: Floats | None, first_rate: Floats) -> Floats:
-    if weights is None:
-        return np.log(first_rate)[:, None]
-    return np.clip(predict(features, weights), -25, 25)

@@ -17,11 +17,11 @@ UsualScales = dict[str, tuple[float, float]]
 class Scales:
     """A row for each sub-campaign."""
 
-    usual_bid: Floats  # its campaign's, as people chose them
-    anchor: Floats  # its own, else the usual one
-    present_bid: Floats
-    price_per_bid: Floats  # NaN where nothing tells what a unit of bid costs
-    click_cost: Floats  # its hotel's
+    usual_bid: Floats  # the median anchor bid of its campaign
+    anchor: Floats  # the bid that people last chose for it, or else the usual bid
+    present_bid: Floats  # its current bid, or else its anchor
+    price_per_bid: Floats  # its campaign's median cost of a click per unit of bid; NaN if unknown
+    click_cost: Floats  # its hotel's median cost of a click
 
     @classmethod
     def of(cls, portfolio: Portfolio, market: UsualScales) -> Self:
@@ -75,7 +75,7 @@ def _prices_per_bid(portfolio: Portfolio) -> Floats:
 
 
 def _click_costs(portfolio: Portfolio) -> Floats:
-    """Over the long memory, so that tonight's bids hardly move it."""
+    """Over the whole booking history, so that recent bids hardly move it."""
     hotel = group_codes(portfolio.campaigns.hotel_id)
     costs = ratio(portfolio.bookings.cost, portfolio.bookings.clicks, np.nan)
     return group_medians(hotel[portfolio.subs.campaign], costs, hotel.max() + 1)[hotel]

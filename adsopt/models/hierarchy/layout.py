@@ -1,5 +1,6 @@
-"""Number every deviation that sub-campaigns share, so that those of a hotel form one block."""
+"""Index the effects that sub-campaigns share, so that their covariance has one block a hotel."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,17 +10,18 @@ from scipy import sparse
 
 from adsopt.domain.columns import Floats, Ints, Texts, group_codes, places
 from adsopt.domain.portfolio import Portfolio
-from adsopt.models.hierarchy.stage import OWN, Stage, Term
+from adsopt.models.hierarchy.stage import Stage
+from adsopt.models.priors import Term
 
 
 @dataclass(frozen=True)
 class Groups:
-    """Who shares with whom: for each level, every sub-campaign's group."""
+    """For each level of the hierarchy, the group to which every sub-campaign belongs."""
 
     within_hotels: dict[str, Ints]
     across_hotels: dict[str, Texts]
     campaign: Ints
-    campaign_place: Ints  # of each campaign within its hotel
+    campaign_rank: Ints  # each campaign's position among its hotel's, from 0
 
     @classmethod
     def of(cls, portfolio: Portfolio) -> Self:
@@ -35,56 +37,65 @@ class Groups:
         }
         across_hotels = {
             "market": np.full(len(subs), "", object),
-            "home": home,
+            "destination": home,
             "metasearch": campaigns.metasearch[subs.campaign],
             "device": subs.device,
             "country": subs.user_country,
             "origin": np.where(home == subs.user_country, "domestic", "foreign").astype(object),
             "route": home + ">" + subs.user_country,
         }
-        place = places(group_codes(campaigns.hotel_id))
-        return cls(within_hotels, across_hotels, subs.campaign, place)
+        rank = places(group_codes(campaigns.hotel_id))
+        return cls(within_hotels, across_hotels, subs.campaign, rank)
 
 
 class EffectLayout:
-    """An *effect* is one group's deviation in one weight. A *slot* is a term's feature."""
+    """A *slot* is one feature of one shared term. Each group has one *effect* in each slot."""
 
     def __init__(self, stage: Stage, groups: Groups) -> None:
         self.groups = groups
-        own = [(t, c) for t in stage.terms if t.level == OWN for c in stage.columns(t.block)]
-        self.own_terms = [term for term, _ in own]
-        self.own_features = np.array([column for _, column in own], int)
-        self.terms = [t for t in stage.terms if t.level != OWN and stage.widths[t.block]]
+        used = [(term, column) for term in stage.terms for column in stage.columns(term.block)]
+        individual = [(term, column) for term, column in used if term.level == "sub-campaign"]
+        self.individual_terms = [term for term, _ in individual]
+        self.own_features = np.array([column for _, column in individual], int)
+        shared = [term for term in stage.terms if term.level != "sub-campaign"]
+        self.terms = [term for term in shared if len(stage.columns(term.block))]
         slots = [(n, c) for n, term in enumerate(self.terms) for c in stage.columns(term.block)]
         slot_term, self.slot_feature = np.array(slots).T
-        self.slot_to_feature = np.eye(sum(stage.widths.values()))[self.slot_feature]
+        self.slot_to_feature = np.eye(sum(block.shape[-1] for block in stage.blocks.values()))[
+            self.slot_feature
+        ]
 
         codes = np.array([groups.within_hotels[self.terms[term].level] for term in slot_term])
         members = [np.unique(code, return_index=True)[1] for code in codes]
         counts = np.array(list(map(len, members)))
         member, slot = np.concatenate(members), np.repeat(np.arange(len(slots)), counts)
         order = np.argsort(groups.within_hotels["hotel"][member], kind="stable")
-        self.effects = np.argsort(order)[
-            np.ascontiguousarray(codes.T) + np.cumsum(counts) - counts
-        ]  # [sub, slot]
+        unsorted = np.ascontiguousarray(codes.T) + np.cumsum(counts) - counts
+        self.effects = np.argsort(order)[unsorted]  # [sub-campaign, slot]
         self.member = member[order]  # one sub-campaign of each effect's group
-        self.term = slot_term[slot[order]]
+        self.term = slot_term[slot[order]]  # of each effect
         self._lay_out_blocks(groups.within_hotels["hotel"][self.member])
         self._link_to_market(stage, self.slot_feature[slot[order]])
+
+    def effect_variances(self, variances: Mapping[str, float]) -> Floats:
+        return np.asarray(np.array([variances[term.name] for term in self.terms])[self.term])
 
     def block_diagonal(self, entries: Floats) -> sparse.csr_array:
         return sparse.csr_array((entries, self._entry_columns, self._row_starts))
 
     def _lay_out_blocks(self, hotel: Ints) -> None:
-        """Every hotel's square block lies row by row in one flat array of entries."""
+        """Every hotel's square block lies row by row in one flat array of entries.
+
+        `diagonal` [effect] and `pairs` [sub-campaign, slot, slot] are indices into that array.
+        """
         self.block_sizes = np.bincount(hotel)
-        place, row_length = places(hotel), self.block_sizes[hotel]
+        offset, row_length = places(hotel), self.block_sizes[hotel]
         self._row_starts = np.r_[0, np.cumsum(row_length)]
-        first_column = np.arange(len(hotel)) - place
+        first_column = np.arange(len(hotel)) - offset
         shift = np.repeat(first_column - self._row_starts[:-1], row_length)
         self._entry_columns = np.arange(self._row_starts[-1]) + shift
-        self.diagonal = self._row_starts[:-1] + place
-        self.pairs = self._row_starts[self.effects][:, :, None] + place[self.effects][:, None, :]
+        self.diagonal = self._row_starts[:-1] + offset
+        self.pairs = self._row_starts[self.effects][:, :, None] + offset[self.effects][:, None, :]
 
     def _link_to_market(self, stage: Stage, feature: Ints) -> None:
         """`parents` turns the market's effects into the prior means of the hotels' effects."""
@@ -93,12 +104,12 @@ class EffectLayout:
         rows, columns = [], []
         for number, term in enumerate(self.terms):
             effects = np.flatnonzero(self.term == number)
-            for level in term.market:
+            for level in term.market_sds:
                 key, keys = pd.factorize(self.groups.across_hotels[level][self.member[effects]])
-                name, width = f"{term.block} by {level}", stage.widths[term.block]
-                place = feature[effects] - stage.columns(term.block)[0]
+                name, width = f"{term.block} by {level}", len(stage.columns(term.block))
+                offset = feature[effects] - stage.columns(term.block)[0]
                 rows.append(effects)
-                columns.append(len(self.market_labels) + key * width + place)
+                columns.append(len(self.market_labels) + key * width + offset)
                 self.market_labels += [f"{name}/{k}/{n}" for k in keys for n in range(width)]
                 self.market_terms += [(term, name)] * (len(keys) * width)
         row, column = np.concatenate(rows), np.concatenate(columns)

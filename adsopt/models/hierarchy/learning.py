@@ -1,7 +1,8 @@
-"""Learn a stage's variances and market effects from many hotels, by maximum evidence."""
+"""Learn a stage's variances and market effects from many hotels, by maximum marginal likelihood."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
@@ -9,45 +10,42 @@ from scipy.sparse.linalg import spsolve
 
 from adsopt.domain.columns import Floats
 from adsopt.models.hierarchy.layout import EffectLayout, Groups
-from adsopt.models.hierarchy.posterior import Posterior, Summary, jump_variances, usual_variances
-from adsopt.models.hierarchy.stage import Evidence, Stage, StagePrior, predict
+from adsopt.models.hierarchy.posterior import Posterior, SufficientStatistics
+from adsopt.models.hierarchy.stage import Observations, Stage, StagePrior, predict
+from adsopt.models.priors import PRIORS
 
-GUESS_WEIGHT = 1.5  # a first guess of a variance counts as this many well-measured deviations
-WILD = 5**2  # no one deviation counts for more variances than this, so none can set a variance
-JUMPED_EFFECT = 4**2  # in variances: a market effect beyond this has jumped, and teaches none
-JUMPED_PRIOR = 10  # nor does a shared effect whose prior a jump widened by this many variances
+RULES = PRIORS.learning
 
-# A variance's name, the squared deviations found, and how many the evidence could measure.
-Tally = tuple[str, float, float]
+# Each is a variance's name, a sum of squares, and its effective degrees of freedom.
+SumsOfSquares = Iterator[tuple[str, float, float]]
 
 
 def learn(
-    stage: Stage, groups: Groups, rounds: int, start: StagePrior | None = None
+    stage: Stage, groups: Groups, iterations: int, start: StagePrior | None = None
 ) -> tuple[StagePrior, Posterior]:
-    """Each round takes a Newton step in the effects, and MacKay's step in the variances."""
+    """Each iteration takes a Newton step in the effects, and MacKay's update of the variances."""
     layout = EffectLayout(stage, groups)
-    guess, start = stage.first_guess().variances, start or stage.first_guess()
-    variances = start.variances
+    initial, start = stage.initial_prior().variances, start or stage.initial_prior()
+    variances, weights = start.variances, None
     market = np.array([start.effects.get(label, (0.0, 0.0))[0] for label in layout.market_labels])
-    weights = None
-    for _ in range(rounds):
-        evidence = stage.linearise(weights)
-        usual = usual_variances(layout, variances)
-        summary = Summary.of(evidence, layout, variances)
-        posterior = Posterior.of(layout, summary, layout.parents @ market, usual)
-        jumps = jump_variances(posterior)
-        posterior = posterior.loosened(jumps)
-        market, doubt = _step_market(posterior, market, variances)
-        posterior = posterior.about(np.asarray(layout.parents @ market))
+    for _ in range(iterations):
+        observations, ordinary = stage.linearise(weights), layout.effect_variances(variances)
+        summary = SufficientStatistics.of(observations, layout, variances)
+        posterior = Posterior.of(layout, summary, layout.parents @ market, ordinary)
+        jumps = posterior.jump_variances()
+        if jumps.any():
+            posterior = Posterior.of(layout, summary, posterior.prior_mean, ordinary + jumps)
+        market, market_variance = _step_market(posterior, market, variances)
+        posterior = replace(posterior, prior_mean=np.asarray(layout.parents @ market))
         weights = posterior.weights
-        tallies = [
-            *_tally_market(layout, market, doubt, variances),
-            *_tally_shared(posterior, usual, jumps),
-            *_tally_own(posterior, variances),
-            *_tally_scatter(posterior, evidence, variances),
+        sums = [
+            *_market_squares(layout, market, market_variance, variances),
+            *_shared_squares(posterior, ordinary, jumps),
+            *_individual_squares(posterior, variances),
+            *_residual_squares(posterior, observations, variances),
         ]
-        variances = guess | _pooled(tallies, guess)
-    effects = zip(layout.market_labels, zip(market, doubt, strict=True), strict=True)
+        variances = _updated_variances(sums, initial)
+    effects = zip(layout.market_labels, zip(market, market_variance, strict=True), strict=True)
     return StagePrior(variances=variances, effects=dict(effects)), posterior
 
 
@@ -56,63 +54,67 @@ def _step_market(
 ) -> tuple[Floats, Floats]:
     """The market effects that best explain all hotels, and each one's variance given the rest."""
     layout, parents = posterior.layout, posterior.layout.parents
-    # Where campaigns can jump so can the market: an effect past two sds widens its own prior.
+    # Where campaigns can jump so can the market: a large effect widens its own prior.
     can_jump = np.array([term.jump is not None for term, _ in layout.market_terms])
-    usual = np.array([variances[name] for _, name in layout.market_terms])
-    precision = 1 / (usual + can_jump * 3 * np.maximum(0, market**2 - 4 * usual))
-    pull = sparse.diags_array(1 / posterior.prior_variance) @ parents
-    curvature = parents.T @ pull - pull.T @ (posterior.covariance @ pull)
+    ordinary = np.array([variances[name] for _, name in layout.market_terms])
+    excess = np.maximum(0, market**2 - PRIORS.jumps.market_squared_z * ordinary)
+    precision = 1 / (ordinary + can_jump * PRIORS.jumps.market_widening * excess)
+    weighted = sparse.diags_array(1 / posterior.prior_variance) @ parents
+    curvature = parents.T @ weighted - weighted.T @ (posterior.covariance @ weighted)
     curvature = sparse.csc_array(curvature + sparse.diags_array(precision))
-    step = spsolve(curvature, parents.T @ posterior.slope - precision * market)
+    step = spsolve(curvature, parents.T @ posterior.gradient - precision * market)
     return market + step, 1 / curvature.diagonal()
 
 
-def _tally_market(
-    layout: EffectLayout, market: Floats, doubt: Floats, variances: Mapping[str, float]
-) -> Iterator[Tally]:
-    for (term, name), mean, variance in zip(layout.market_terms, market, doubt, strict=True):
-        if term.is_learned and not (term.jump and mean**2 > JUMPED_EFFECT * variances[name]):
+def _market_squares(
+    layout: EffectLayout, means: Floats, uncertainty: Floats, variances: Mapping[str, float]
+) -> SumsOfSquares:
+    for (term, name), mean, variance in zip(layout.market_terms, means, uncertainty, strict=True):
+        has_jumped = term.jump and mean**2 > RULES.jumped_market_squared_z * variances[name]
+        if term.is_learned and not has_jumped:
             yield name, mean**2, max(0, 1 - variance / variances[name])
 
 
-def _tally_shared(posterior: Posterior, usual: Floats, jumps: Floats) -> Iterator[Tally]:
-    layout = posterior.layout
-    ordinary = jumps < JUMPED_PRIOR * usual
-    surprise = np.minimum(usual * posterior.slope**2, WILD)
-    squares = np.bincount(layout.term, ordinary * usual * surprise)
-    measured = np.bincount(layout.term, ordinary * usual * posterior.curvature)
+def _shared_squares(posterior: Posterior, variance: Floats, jumps: Floats) -> SumsOfSquares:
+    layout, is_ordinary = posterior.layout, jumps < RULES.jumped_widening * variance
+    squared_z = np.minimum(variance * posterior.gradient**2, RULES.max_squared_z)
+    squares = np.bincount(layout.term, is_ordinary * variance * squared_z)
+    freedom = np.bincount(layout.term, is_ordinary * variance * posterior.curvature)
     for number, term in enumerate(layout.terms):
         if term.is_learned:
-            yield term.name, squares[number], measured[number]
+            yield term.name, squares[number], freedom[number]
 
 
-def _tally_own(posterior: Posterior, variances: Mapping[str, float]) -> Iterator[Tally]:
-    doubt = np.diagonal(posterior.summary.own_covariance, axis1=1, axis2=2)
-    doubt = doubt + posterior.shared_variance(posterior.summary.own_gain)
-    for place, term in enumerate(posterior.layout.own_terms):
+def _individual_squares(posterior: Posterior, variances: Mapping[str, float]) -> SumsOfSquares:
+    uncertainty = np.diagonal(posterior.summary.own_covariance, axis1=1, axis2=2)
+    uncertainty = uncertainty + posterior.shared_variance(posterior.summary.own_gain)
+    for column, term in enumerate(posterior.layout.individual_terms):
         if term.is_learned:
-            measured = np.sum(1 - doubt[:, place] / variances[term.name])
-            squares = posterior.own_deviations[:, place] ** 2
-            yield term.name, np.minimum(squares, WILD * variances[term.name]).sum(), measured
+            effects, variance = posterior.individual_effects[:, column], variances[term.name]
+            squares = np.minimum(effects**2, RULES.max_squared_z * variance)
+            yield term.name, squares.sum(), np.sum(1 - uncertainty[:, column] / variance)
 
 
-def _tally_scatter(
-    posterior: Posterior, evidence: Evidence, variances: Mapping[str, float]
-) -> Iterator[Tally]:
-    precision = evidence.precision(variances)
-    residual = evidence.response - predict(evidence.features, posterior.weights)
-    surprise = np.minimum(precision * residual**2, WILD)
-    unexplained = 1 - precision * posterior.variance(evidence.features)
-    for name, scale in evidence.scatter.items():
-        share = variances[name] * scale * precision
-        yield name, variances[name] * np.sum(share * surprise), np.sum(share * unexplained)
+def _residual_squares(
+    posterior: Posterior, observations: Observations, variances: Mapping[str, float]
+) -> SumsOfSquares:
+    precision = observations.precision(variances)
+    residual = observations.response - predict(observations.features, posterior.weights)
+    squared_z = np.minimum(precision * residual**2, RULES.max_squared_z)
+    freedom = 1 - precision * posterior.variance(observations.features)
+    for name, scale in observations.overdispersion.items():
+        share = variances[name] * scale * precision  # of each cell's noise
+        yield name, variances[name] * np.sum(share * squared_z), np.sum(share * freedom)
 
 
-def _pooled(tallies: list[Tally], guess: Mapping[str, float]) -> dict[str, float]:
-    sums: defaultdict[str, Floats] = defaultdict(lambda: np.zeros(2))
-    for name, squares, measured in tallies:
-        sums[name] += (squares, measured)
-    return {
-        name: (squares + GUESS_WEIGHT * guess[name]) / (measured + GUESS_WEIGHT)
-        for name, (squares, measured) in sums.items()
+def _updated_variances(
+    sums: list[tuple[str, float, float]], initial: dict[str, float]
+) -> dict[str, float]:
+    """Mean squares, shrunk toward the initial variances."""
+    totals: defaultdict[str, Floats] = defaultdict(lambda: np.zeros(2))
+    for name, squares, freedom in sums:
+        totals[name] += (squares, freedom)
+    return initial | {
+        name: (squares + RULES.prior_weight * initial[name]) / (freedom + RULES.prior_weight)
+        for name, (squares, freedom) in totals.items()
     }

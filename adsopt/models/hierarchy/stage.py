@@ -1,4 +1,7 @@
-"""How one stage of the funnel is described to the hierarchy."""
+"""One stage of the funnel as a regression: its random effects, features and likelihood.
+
+A *cell* is one observation of a sub-campaign: a sum over several days.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -7,53 +10,31 @@ import numpy as np
 from pydantic import BaseModel
 
 from adsopt.domain.columns import Floats, Ints
+from adsopt.models.priors import Term
 
-OWN = "sub-campaign"
-
-
-@dataclass(frozen=True)
-class Jump:
-    """Now and then a deviation is far larger than usual: a shock, or a hotel with bad data."""
-
-    chance: float
-    sd: float
+Blocks = dict[str, Floats]  # features by name; each broadcasts to [sub-campaign, cell, feature]
 
 
 @dataclass(frozen=True)
-class Term:
-    """How the weights of a block of features differ between the members of one level."""
-
-    block: str
-    level: str  # OWN, or one of Groups.within_hotels
-    sd: float  # the guess from which learning starts
-    market: Mapping[str, float] = field(default_factory=dict)  # levels that shift its mean, by sd
-    jump: Jump | None = None
-    is_learned: bool = True
-
-    @property
-    def name(self) -> str:
-        return f"{self.block} by {self.level}"
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """Observations as [sub-campaign, cell], linearised: response = features · weights + noise."""
+class Observations:
+    """[sub-campaign, cell], linearised so that response = features · weights + Gaussian noise."""
 
     features: Floats  # [sub-campaign, cell, feature]
     response: Floats
     sampling_variance: Floats  # infinite where there is no observation
-    scatter: Mapping[str, Floats]  # what multiplies each learned variance, for over-dispersion
+    overdispersion: Mapping[str, Floats]  # each cell's multiple of the variance of that name
 
     def precision(self, variances: Mapping[str, float]) -> Floats:
-        extra = sum(variances[name] * scale for name, scale in self.scatter.items())
+        extra = sum(variances[name] * scale for name, scale in self.overdispersion.items())
         return 1 / (self.sampling_variance + extra)
 
 
-Linearise = Callable[[Floats | None], Evidence]  # about given weights, or else about the data
+# Linearises the data about the given weights or, given None, about a rough estimate.
+Likelihood = Callable[[Floats | None], Observations]
 
 
 class StagePrior(BaseModel, frozen=True):
-    """What the market has taught about one stage."""
+    """The parameters of one stage that all hotels share."""
 
     variances: dict[str, float]
     effects: dict[str, tuple[float, float]]  # each market effect's mean and variance, by label
@@ -62,28 +43,23 @@ class StagePrior(BaseModel, frozen=True):
 @dataclass(frozen=True)
 class Stage:
     terms: tuple[Term, ...]
-    scatter_sd: Mapping[str, float]
-    widths: Mapping[str, int]  # the blocks of features, in order
-    linearise: Linearise
-    rounds: int = 2  # of Newton's method
+    blocks: Blocks  # only their order and their widths are read
+    linearise: Likelihood
+    overdispersion_sds: Mapping[str, float] = field(default_factory=dict)
+    newton_steps: int = 2
 
     def columns(self, block: str) -> Ints:
-        earlier = list(self.widths)[: list(self.widths).index(block)]
-        start = sum(self.widths[name] for name in earlier)
-        return np.arange(start, start + self.widths[block])
+        widths = [features.shape[-1] for features in self.blocks.values()]
+        return np.flatnonzero(np.repeat(list(self.blocks), widths) == block)
 
-    def first_guess(self) -> StagePrior:
-        sds = {term.name: term.sd for term in self.terms} | dict(self.scatter_sd)
+    def initial_prior(self) -> StagePrior:
+        sds = {term.name: term.sd for term in self.terms} | dict(self.overdispersion_sds)
         for term in self.terms:
-            sds |= {f"{term.block} by {level}": sd for level, sd in term.market.items()}
+            sds |= {f"{term.block} by {level}": sd for level, sd in term.market_sds.items()}
         return StagePrior(variances={name: sd**2 for name, sd in sds.items()}, effects={})
 
 
-def widths(blocks: Mapping[str, Floats]) -> dict[str, int]:
-    return {name: block.shape[-1] for name, block in blocks.items()}
-
-
-def stack(blocks: Mapping[str, Floats], shape: tuple[int, ...]) -> Floats:
+def stack(blocks: Blocks, shape: tuple[int, ...]) -> Floats:
     """Lay blocks side by side as [sub-campaign, cell, feature]; `shape` gives the first two."""
     spread = [np.broadcast_to(block, (*shape, block.shape[-1])) for block in blocks.values()]
     return np.concatenate(spread, axis=-1)
