@@ -1,13 +1,12 @@
-"""Give closed countries rows without traffic, for which the pooled model then predicts."""
+"""Add closed countries to a portfolio as empty rows, so that the pooled model predicts them."""
 
-from collections.abc import Callable
 from dataclasses import fields, replace
 from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
-from adsopt.domain.columns import Columns, Flags, Floats, is_among
+from adsopt.domain.columns import Columns, Flags, is_among
 from adsopt.domain.names import CAMPAIGN, COUNTRY, DEVICES, SUBCAMPAIGN
 from adsopt.domain.portfolio import UNOBSERVED, Portfolio, SubCampaigns
 
@@ -15,7 +14,7 @@ C = TypeVar("C", bound=Columns)
 
 
 def closed_among(portfolio: Portfolio, countries: pd.DataFrame) -> pd.DataFrame:
-    """The rows of `countries`, each a campaign's country, that are not open."""
+    """The rows of `countries`, each a campaign and a user country, that are not open."""
     return countries[~is_among(countries, portfolio.keys()[portfolio.subs.is_open], COUNTRY)]
 
 
@@ -60,10 +59,10 @@ def without_history(portfolio: Portfolio, rows: Flags) -> Portfolio:
 def _never_run(portfolio: Portfolio, keys: pd.DataFrame, bid_limits: pd.DataFrame) -> pd.DataFrame:
     inherited = portfolio.campaigns.frame()[[*CAMPAIGN, "min_bid", "max_bid"]]
     subs = keys.merge(inherited.reset_index(names="campaign"), on=CAMPAIGN)
-    own = subs[SUBCAMPAIGN].join(bid_limits, on=SUBCAMPAIGN)
+    limits = subs[SUBCAMPAIGN].join(bid_limits, on=SUBCAMPAIGN)
     subs = subs.assign(
-        min_bid=own.min_bid.fillna(subs.min_bid),
-        max_bid=own.max_bid.fillna(subs.max_bid),
+        min_bid=limits.min_bid.fillna(subs.min_bid),
+        max_bid=limits.max_bid.fillna(subs.max_bid),
         live_days=0.0,
     )
     flags = [name for name, values in vars(portfolio.subs).items() if values.dtype == bool]
@@ -72,15 +71,11 @@ def _never_run(portfolio: Portfolio, keys: pd.DataFrame, bid_limits: pd.DataFram
 
 
 def _padded(table: C, rows: int) -> C:
-    more = ((0, rows), (0, 0))
-    return _each_column(table, lambda values, empty: np.pad(values, more, constant_values=empty))
+    """With this many more rows, of empty cells."""
+    more, columns = ((0, rows), (0, 0)), vars(table).items()
+    return type(table)(*(np.pad(v, more, constant_values=UNOBSERVED.get(k, 0)) for k, v in columns))
 
 
 def _emptied(table: C, rows: Flags) -> C:
-    return _each_column(table, lambda values, empty: np.where(rows[:, None], empty, values))
-
-
-def _each_column(table: C, change: Callable[[Floats, float], Floats]) -> C:
-    """`change` is given a column, and what its empty cells hold."""
     columns = vars(table).items()
-    return type(table)(*(change(values, UNOBSERVED.get(name, 0)) for name, values in columns))
+    return type(table)(*(np.where(rows[:, None], UNOBSERVED.get(k, 0), v) for k, v in columns))

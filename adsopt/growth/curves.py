@@ -18,7 +18,7 @@ FIGURES = ["clicks", "clicks_low", "clicks_high", "cost"]
 def combined_prospects(
     portfolio: Portfolio, bids: Floats, curves: Mapping[int, ColdStartCurve]
 ) -> ColdStartForecast:
-    """NaN for a sub-campaign without a curve. As in the theses, a campaign has one click value."""
+    """The theses' combined curves, or NaN. As there, a click has one value in each campaign."""
     clicks, sd, cost = np.full((3, *bids.shape), np.nan)
     for sub, curve in curves.items():
         clicks[sub], sd[sub], cost[sub] = curve.clicks, curve.clicks_sd, curve.cost
@@ -38,17 +38,11 @@ def combined_prospects(
     )
 
 
-def curve_rows(portfolio: Portfolio, prospects: ColdStartForecast, is_new: Flags) -> pd.DataFrame:
-    """A row for each distinct bid, indexed by the row in the portfolio's sub-campaigns."""
-    start = starting_bids(portfolio, prospects, is_new)
-    sub, column = np.nonzero(is_new[:, None] & ~np.isnan(prospects.clicks))
-    rows = (
-        portfolio.keys()
-        .iloc[sub]
-        .assign(
-            bid=prospects.bids[sub, column],
-            **{name: getattr(prospects, name)[sub, column].round(6) for name in FIGURES},
-            is_starting_bid=prospects.bids[sub, column] == start[sub],
-        )
-    )
+def curve_rows(portfolio: Portfolio, forecast: ColdStartForecast, is_new: Flags) -> pd.DataFrame:
+    """A row for each distinct bid, indexed by its sub-campaign's row in the portfolio."""
+    start = starting_bids(portfolio, forecast, is_new)
+    sub, column = np.nonzero(is_new[:, None] & ~np.isnan(forecast.clicks))
+    bid = forecast.bids[sub, column]
+    figures = {name: getattr(forecast, name)[sub, column].round(6) for name in FIGURES}
+    rows = portfolio.keys().iloc[sub].assign(bid=bid, **figures, is_starting_bid=bid == start[sub])
     return rows.drop_duplicates([*SUBCAMPAIGN, "bid"])

@@ -1,4 +1,4 @@
-"""What a window of daily counts does when demand is steady.
+"""How daily counts vary when demand is steady: weekdays, outliers and autocorrelated noise.
 
 Arrays are [series, day]. A day's expected count is the level of demand times its *exposure*, and
 a day without exposure is missing.
@@ -13,26 +13,26 @@ from numpy.lib.stride_tricks import sliding_window_view
 from adsopt.domain.columns import Flags, Floats, Ints, ratio
 
 WEEK = 7
-BLIP_DAYS = 4  # a departure no longer than this is a holiday or a bad load, and no new level
-SUSPECT_SDS, BLIP_SDS = 2, 3
-WILD_GAP_SDS = 5
-LONG_LAGS = (2 * WEEK, 3 * WEEK, 4 * WEEK)  # a series that roams shows it only this far apart
+MAX_OUTLIER_DAYS = 4  # an excursion no longer than this is a holiday or a bad load, not a shift
+SUSPECT_SDS, OUTLIER_SDS = 2, 3  # from the running median, in the first and the second pass
+MAX_GAP_SDS = 5  # a larger gap between two days is left out of the estimate of the noise
+LONG_LAGS = (2 * WEEK, 3 * WEEK, 4 * WEEK)  # far enough apart for the noise to be uncorrelated
 SD_PER_MEDIAN_DEVIATION = 1.4826
 
-# What is assumed until a series has spoken, and how much evidence each assumption is worth.
-USUAL_VARIANCE, USUAL_VARIANCE_PAIRS = 0.15**2, 2
-USUAL_CORRELATION, USUAL_CORRELATION_PAIRS = 0.5, 40
-EVEN_WEEK_COUNTS = 2
+# Priors on the noise, each with its weight in pairs of days.
+PRIOR_VARIANCE, PRIOR_VARIANCE_PAIRS = 0.15**2, 2
+PRIOR_CORRELATION, PRIOR_CORRELATION_PAIRS = 0.5, 40
+WEEKDAY_PSEUDO_COUNT = 2  # shrinks each weekday's factor toward 1
 
 
 @dataclass(frozen=True)
 class Noise:
-    """The wandering of log demand beyond Poisson chance, as a first-order autoregression."""
+    """The variation of log demand beyond Poisson noise, as a first-order autoregression."""
 
     variance: Floats
     correlation: Floats  # between one day and the next
 
-    def of_difference(self, days: Floats) -> Floats:
+    def variance_of_step(self, days: Floats) -> Floats:
         """The variance of the gap between the means of two adjacent runs of days, [2, series]."""
         rho = self.correlation
         with_next_day = (1 - rho**days) / (days * (1 - rho))
@@ -41,7 +41,18 @@ class Noise:
         return np.asarray(self.variance * (of_means.sum(axis=0) - 2 * shared))
 
 
-def with_weekdays(counts: Floats, exposure: Floats) -> Floats:
+def adjusted(counts: Floats, exposure: Floats) -> tuple[Floats, Floats]:
+    """Counts and exposure with outlying days made missing, and the weekdays in the exposure."""
+    is_ordinary = ~_outliers(counts, _with_weekdays(counts, exposure))
+    return counts * is_ordinary, _with_weekdays(counts * is_ordinary, exposure * is_ordinary)
+
+
+def day_weight(expected: Floats) -> Floats:
+    """The share of a count's variance that is Poisson: its weight in a quasi-likelihood."""
+    return 1 / (1 + expected * PRIOR_VARIANCE)
+
+
+def _with_weekdays(counts: Floats, exposure: Floats) -> Floats:
     """The exposure times each weekday's factor. The window holds whole weeks."""
     counts, weeks = (values.reshape(len(values), -1, WEEK) for values in (counts, exposure))
     factors = np.ones((len(counts), WEEK, 1))
@@ -49,77 +60,72 @@ def with_weekdays(counts: Floats, exposure: Floats) -> Floats:
     for _ in range(2):  # the second pass corrects the levels of weeks that lack a day
         level = ratio(weekly_counts, weeks @ factors)
         expected = level * weeks
-        weight = 1 / (1 + expected * USUAL_VARIANCE)
+        weight = day_weight(expected)
         seen, due = (np.einsum("swd,swd->sd", weight, each) for each in (counts, expected))
-        factors = ((seen + EVEN_WEEK_COUNTS) / (due + EVEN_WEEK_COUNTS))[..., None]
+        factors = ((seen + WEEKDAY_PSEUDO_COUNT) / (due + WEEKDAY_PSEUDO_COUNT))[..., None]
     return np.asarray((weeks * factors.mT).reshape(exposure.shape))
 
 
-def blips(counts: Floats, exposure: Floats) -> Flags:
-    """Days far from the median of those around them, or of the newest ones at the window's end."""
+def _outliers(counts: Floats, exposure: Floats) -> Flags:
+    """Days far from the running median. At the window's ends, the nearest full one is used."""
     exposure = np.where(exposure > 0, exposure, np.nan)
     level = np.log((counts + 1) / exposure)
-    usual_sd = _sd(level[:, WEEK:] - level[:, :-WEEK]) / np.sqrt(2)
+    usual_sd = _robust_sd(level[:, WEEK:] - level[:, :-WEEK]) / np.sqrt(2)
 
     def sds_from_median(rate: Floats) -> Floats:
-        around = median(sliding_window_view(rate, 2 * BLIP_DAYS + 1, axis=1))
-        expected = np.pad(around, [(0, 0), (BLIP_DAYS, BLIP_DAYS)], "edge") * exposure
-        chance_sd = 1 / np.sqrt(np.minimum(counts, expected) + 1)
+        around = median(sliding_window_view(rate, 2 * MAX_OUTLIER_DAYS + 1, axis=1))
+        expected = np.pad(around, [(0, 0), (MAX_OUTLIER_DAYS,) * 2], "edge") * exposure
+        poisson_sd = 1 / np.sqrt(np.minimum(counts, expected) + 1)
         gap = np.log((counts + 1) / (expected + 1))
-        return np.asarray(np.abs(gap) / np.fmax(usual_sd, chance_sd))
+        return np.asarray(np.abs(gap) / np.fmax(usual_sd, poisson_sd))
 
     # Several odd days pull the median toward them, so it is taken again without the suspects.
     rate = counts / exposure
     is_suspect = sds_from_median(rate) > SUSPECT_SDS
-    return sds_from_median(np.where(is_suspect, np.nan, rate)) > BLIP_SDS
+    return sds_from_median(np.where(is_suspect, np.nan, rate)) > OUTLIER_SDS
 
 
-def estimate_noise(counts: Floats, exposure: Floats, stretch: Ints) -> Noise:
-    """From the gaps between days of one `stretch`, which numbers the days between two steps."""
-    daily, _ = _half_variance_of_gaps(counts, exposure, stretch, [1])
-    variance, pairs = _half_variance_of_gaps(counts, exposure, stretch, LONG_LAGS)
-    trust = pairs / (pairs + USUAL_CORRELATION_PAIRS)
-    renewed = np.minimum(daily / variance, 1) ** trust * (1 - USUAL_CORRELATION) ** (1 - trust)
-    return Noise(variance, 1 - renewed)
+def estimate_noise(counts: Floats, exposure: Floats, segment: Ints) -> Noise:
+    """From the gaps between days of one `segment`, which labels the days between two steps."""
+    daily, _ = _semivariance(counts, exposure, segment, [1])
+    variance, pairs = _semivariance(counts, exposure, segment, LONG_LAGS)
+    weight = pairs / (pairs + PRIOR_CORRELATION_PAIRS)
+    measured = np.minimum(daily / variance, 1)  # estimates 1 - correlation
+    return Noise(variance, 1 - measured**weight * (1 - PRIOR_CORRELATION) ** (1 - weight))
 
 
-def _half_variance_of_gaps(
-    counts: Floats, exposure: Floats, stretch: Ints, lags: Sequence[int]
+def _semivariance(
+    counts: Floats, exposure: Floats, segment: Ints, lags: Sequence[int]
 ) -> tuple[Floats, Floats]:
-    """In log demand, between days that lie a lag apart; and how many exact pairs that is worth.
+    """The semivariance of log demand at these lags, and the effective number of pairs of days.
 
-    Given a pair's total, Poisson chance divides it binomially. Any more spread is wandering.
+    Given a pair's total, Poisson noise divides it binomially. Any further spread is demand's.
     """
     days = np.arange(counts.shape[1])
     late = np.concatenate([days[lag:] for lag in lags])
     early = np.concatenate([days[:-lag] for lag in lags])
     total = counts[:, late] + counts[:, early]
     share = ratio(exposure[:, late], exposure[:, late] + exposure[:, early])
-    chance = total * share * (1 - share) * (stretch[:, late] == stretch[:, early])
-    gap = ratio(counts[:, late] - total * share, np.sqrt(chance), np.nan)
-    # A gap's expected square is 1, and `wandering` more in a series of the usual variance.
-    wandering = 2 * USUAL_VARIANCE * chance * np.maximum(ratio(total - 1, total), 0)
-    usual_sd = np.sqrt(1 + wandering)
-    kept = np.abs(gap) <= WILD_GAP_SDS * np.fmax(_sd(gap / usual_sd) * usual_sd, 1)
-    weight = kept * wandering / (1 + wandering) ** 2 / len(lags)
+    binomial = total * share * (1 - share) * (segment[:, late] == segment[:, early])
+    gap = ratio(counts[:, late] - total * share, np.sqrt(binomial), np.nan)
+    # A gap's expected square is 1, plus `extra` if the series has the prior variance.
+    extra = 2 * PRIOR_VARIANCE * binomial * np.maximum(ratio(total - 1, total), 0)
+    usual_sd = np.sqrt(1 + extra)
+    kept = np.abs(gap) <= MAX_GAP_SDS * np.fmax(_robust_sd(gap / usual_sd) * usual_sd, 1)
+    weight = kept * extra / (1 + extra) ** 2 / len(lags)
     excess = np.maximum(np.nansum(weight * (gap**2 - 1), axis=1), 0)
-    pairs = (weight * wandering).sum(axis=1)
-    return USUAL_VARIANCE * (excess + USUAL_VARIANCE_PAIRS) / (pairs + USUAL_VARIANCE_PAIRS), pairs
+    pairs = (weight * extra).sum(axis=1)
+    return PRIOR_VARIANCE * (excess + PRIOR_VARIANCE_PAIRS) / (pairs + PRIOR_VARIANCE_PAIRS), pairs
 
 
-def _sd(gaps: Floats) -> Floats:
-    """Of each row's values around 0, unmoved by a few large ones: [series, 1]."""
+def _robust_sd(gaps: Floats) -> Floats:
+    """[series, 1]: from the median absolute deviation about 0."""
     return SD_PER_MEDIAN_DEVIATION * median(np.abs(gaps))[:, None]
 
 
 def median(values: Floats) -> Floats:
-    """Along the last axis, without NaN. Unlike np.nanmedian, it is quick on many short rows."""
-    length = values.shape[-1]
-    ordered = np.sort(values, axis=-1).reshape(-1, length)
-    known = (~np.isnan(ordered) @ np.ones(length, np.float32)).astype(int)  # quicker than a sum
-    first = np.arange(0, ordered.size, length)
-    low, high = (
-        ordered.take(first + np.maximum(known - 1, 0) // 2),
-        ordered.take(first + known // 2),
-    )
-    return np.asarray((low + high) / 2).reshape(values.shape[:-1])
+    """Along the last axis, ignoring NaN. Unlike np.nanmedian, it is quick on many short rows."""
+    known = np.count_nonzero(~np.isnan(values), axis=-1, keepdims=True)
+    middles = np.concatenate([np.maximum(known - 1, 0) // 2, known // 2], axis=-1)
+    low, high = np.moveaxis(np.take_along_axis(np.sort(values), middles, axis=-1), -1, 0)
+    return np.asarray((low + high) / 2)

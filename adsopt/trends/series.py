@@ -10,7 +10,7 @@ import pandas as pd
 from adsopt.domain.columns import Columns, Floats, Texts, ratio
 
 PAIR = ["hotel_country", "user_country"]
-DETECTION: dict[str, type] = {
+DETECTION_COLUMNS: dict[str, type] = {
     **dict.fromkeys([*PAIR, "detected_on"], str),
     "direction": int,
     "started_on": str,
@@ -21,17 +21,17 @@ SPAN_DAYS = 183  # the six months that a run examines
 
 @dataclass(frozen=True)
 class Series(Columns):
-    """One row a pair of countries. The numbers are [series, day], with the oldest day first."""
+    """A row for each pair of countries. The numbers are [series, day], oldest day first."""
 
     hotel_country: Texts
     user_country: Texts
     impressions: Floats
-    hotels: Floats  # how many hotels those impressions stand for; 0 on a day that tells nothing
+    hotels: Floats  # how many hotels those impressions stand for; 0 on a day without usable data
     log_bid: Floats  # an index of the bids that can move the impressions; only its changes count
 
     @property
     def per_hotel(self) -> Floats:
-        """NaN on a day that tells nothing."""
+        """NaN on a day without usable data."""
         return ratio(self.impressions, self.hotels, np.nan)
 
     def newest(self, days: int) -> Self:
@@ -41,7 +41,7 @@ class Series(Columns):
 
 @dataclass(frozen=True)
 class Shift:
-    """Days are positions in the series, and levels are impressions a hotel and day."""
+    """Days are positions in the series, and levels are daily impressions per hotel."""
 
     detected: int
     started: int
@@ -54,7 +54,7 @@ class Shift:
 
 
 def detections(series: Series, shifts: list[list[Shift]], last_day: date) -> pd.DataFrame:
-    """The six months' shifts, oldest first in each pair. `factor` is new level over old."""
+    """The shifts of the last SPAN_DAYS, oldest first in each pair. `factor` is after / before."""
     days = series.hotels.shape[1]
     dates = pd.date_range(end=last_day, periods=days).strftime("%Y-%m-%d")
     rows = [
@@ -69,7 +69,7 @@ def detections(series: Series, shifts: list[list[Shift]], last_day: date) -> pd.
         for shift in found
         if shift.detected >= days - SPAN_DAYS
     ]
-    return pd.DataFrame(rows, columns=list(DETECTION)).astype(DETECTION)
+    return pd.DataFrame(rows, columns=list(DETECTION_COLUMNS)).astype(DETECTION_COLUMNS)
 
 
 def latest_directions(found: pd.DataFrame) -> "pd.Series[int]":

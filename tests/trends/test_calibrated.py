@@ -106,5 +106,5 @@ def test_the_variance_of_a_difference_is_that_of_the_full_covariance():
     days = np.arange(25)
     covariance = 0.04 * 0.6 ** np.abs(days[:, None] - days)
     contrast = np.where(days < 20, -1 / 20, 1 / 5)
-    variance = Noise(np.array([0.04]), np.array([0.6])).of_difference(np.array([[20.0], [5.0]]))
+    variance = Noise(np.array([0.04]), np.array([0.6])).variance_of_step(np.array([[20.0], [5.0]]))
     assert variance == pytest.approx(contrast @ covariance @ contrast)
