@@ -1,12 +1,12 @@
--- The least that a night needs: it reads the inputs, and writes only adsopt's own tables.
--- Run `adsopt init-db` as an administrator first, since a grant needs its table. Then create the
+-- The minimum privileges for a nightly run: read the input tables, and write only adsopt's own.
+-- The tables must exist, so first run `adsopt init-db` as an administrator. Then create the
 -- account, and run this file in adsopt's database:
 --
 --     CREATE USER adsopt@localhost IDENTIFIED BY '...';
 --     mariadb ads < sql/grants.mariadb.sql
 --
--- Change the host if adsopt runs on another machine, and the inputs' names if you changed them.
--- The same grants serve every command but init-db, import and prune: see the end.
+-- Change the host if adsopt runs on another machine, and the input tables' names if yours differ.
+-- These grants cover every command except init-db, import and prune. For the last two, see the end.
 
 GRANT SELECT ON hotels TO adsopt@localhost;
 GRANT SELECT ON constraints TO adsopt@localhost;
@@ -26,7 +26,7 @@ GRANT SELECT, INSERT, DELETE ON coldstart_priors TO adsopt@localhost;
 GRANT SELECT, INSERT, DELETE ON country_trends TO adsopt@localhost;
 GRANT SELECT, INSERT, DELETE ON trend_runs TO adsopt@localhost;
 
--- An account that prunes also needs:
+-- To run `adsopt prune`, the account also needs:
 --     GRANT DELETE ON runs TO adsopt@localhost;
--- An account that imports also needs, for each input that it fills:
+-- To run `adsopt import`, it also needs this for each table that it imports into:
 --     GRANT INSERT, UPDATE, DELETE ON observations TO adsopt@localhost;

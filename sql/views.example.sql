@@ -1,6 +1,6 @@
 -- Example views over a platform laid out as in Luca Alessandrelli, "Online Advertising Campaign
--- Management for Hotel Booking", §2.3.4. The thesis names the tables and describes their fields;
--- the exact column names and the Metasearches table are assumed here, so adapt them to yours.
+-- Management for Hotel Booking", §2.3.4. The thesis names the tables and describes their fields.
+-- The exact column names and the Metasearches table are assumptions, so adapt them to yours.
 -- The file runs on MariaDB and on SQLite. Name the views in the settings, then run adsopt init-db:
 --
 --     [tables]
@@ -10,17 +10,17 @@
 --     metasearches_countries = "adsopt_countries"
 --     observations = "adsopt_observations"
 --
--- That platform keeps no table of bids. init-db creates one, which may stay empty: adsopt then
--- takes each bid from bid_device.
+-- That platform has no table of bids. init-db creates one, which may stay empty: adsopt then
+-- reads each bid from the observations' bid_device column.
 --
--- Pass hotel_id and date through unchanged, and keep GROUP BY out of the observations' view.
--- Otherwise the database cannot use its index, which should begin with (hotel_id, date).
+-- In the view of observations, select hotel_id and date unchanged, and do not use GROUP BY.
+-- Otherwise the database cannot use the table's index, which should begin with (hotel_id, date).
 
 CREATE VIEW adsopt_hotels AS
 SELECT hotel_id, name, country, currency, average_booking_value
 FROM Hotels;
 
--- The platform has a row for each sub-campaign, which repeats its campaign's floor and budget.
+-- The platform repeats a campaign's ROI floor and budget on the row of each sub-campaign.
 CREATE VIEW adsopt_constraints AS
 SELECT c.hotel_id, m.name AS metasearch,
     MAX(c.min_roi) AS min_roi, MIN(c.budget) AS daily_budget,
@@ -36,10 +36,11 @@ CREATE VIEW adsopt_countries AS
 SELECT c.date, c.hotel_id, m.name AS metasearch, c.user_country, c.is_open
 FROM MetasearchesCountries c JOIN Metasearches m ON m.metasearch_id = c.metasearch_id;
 
--- Check what your `conversions` holds. The thesis defines it as a count of bookings (§2.1.1), but
--- uses it as money in the value per click and the ROI (§5.2). adsopt keeps the two apart.
--- As written it is a count, and each booking is worth the hotel's average_booking_value.
--- If it is money, select these two in its place, or better, a true count:
+-- Check what your `conversions` holds. The thesis defines it as a count of bookings (§2.1.1),
+-- but uses it as money in the value per click and the ROI (§5.2). adsopt has a column for each.
+-- The view below assumes a count, and each booking is then worth the hotel's average_booking_value.
+-- If yours is money, replace o.conversions with these two lines. The first only approximates the
+-- count, so use a real count of bookings if you have one:
 --
 --     CASE WHEN o.conversions > 0 THEN 1 ELSE 0 END AS conversions,
 --     o.conversions AS conversion_value,
