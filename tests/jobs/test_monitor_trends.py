@@ -11,7 +11,7 @@ from adsopt.jobs.monitor_trends import find_trends
 from adsopt.pipeline.request import Request
 from adsopt.settings import Settings
 from adsopt.store.db.database import Database
-from adsopt.store.inputs.demand import MOST_ROWS, read_sources
+from adsopt.store.inputs.demand import read_sources
 from adsopt.store.outputs.trends import stored_directions
 from tests.agency import AS_OF, KEY, day
 
@@ -200,17 +200,14 @@ def test_what_is_no_country_makes_no_series(agency, detector):
     assert set(shifts(found)) == {("DE", 1), ("GB", 1)}
 
 
-def test_the_most_rows_a_day_are_read_whole_and_more_are_refused(agency):
+def test_a_day_of_very_many_rows_is_read_whole(agency):
     rows = market(days=1, sizes={"0001": 9}, countries=["DE"]).head(1)
     rows = rows.assign(impressions=10**15, eligible_impressions=np.nan, bid_device=0.01)
-    load(agency, rows.loc[[0] * MOST_ROWS])
+    load(agency, rows.loc[[0] * 70_000])
     with Database(Settings(), agency.url).reading() as snapshot:
         sources = read_sources(snapshot, ["0001"], AS_OF - timedelta(2), 1)
-    assert sources.impressions.item() == pytest.approx(MOST_ROWS * 10**15)
+    assert sources.impressions.item() == pytest.approx(70_000 * 10**15)
     assert sources.log_bid.item() == pytest.approx(np.log(0.01))
-    agency.insert("observations", rows.assign(date=day(2)).drop(columns="ago"))
-    refusal = agency.run("monitor-trends", "--as-of", AS_OF, expect=1).stderr
-    assert f"Hotel 0001 on google has 50,001 observations on {day(2)}" in refusal
 
 
 @pytest.mark.parametrize("detector", ["calibrated", "cusum", "adwin"])

@@ -1,4 +1,4 @@
-"""Database URLs: read one as people type it, and name it without its secrets.
+"""Database URLs: parse them as people type them, and describe them without their passwords.
 
 No message here quotes the URL, since any part of a mistyped one may be a password.
 """
@@ -12,10 +12,10 @@ import sqlalchemy as sa
 from adsopt.errors import UsageError
 
 EXAMPLES = "Write it like sqlite:///adsopt.db or mysql+pymysql://user:password@host/database."
-SWITCHES = ("ssl", "ssl_check_hostname")
-OPTIONS = ("unix_socket", "password", "charset", "ssl_ca", "ssl_cert", "ssl_key", *SWITCHES)
+BOOLEAN_OPTIONS = ("ssl", "ssl_check_hostname")
+OPTIONS = ("unix_socket", "password", "charset", "ssl_ca", "ssl_cert", "ssl_key", *BOOLEAN_OPTIONS)
 
-# A password runs to the next option or to the last @, so that no part of it can pass for a host.
+# A password runs to the next option or to the last @, so no part of it is mistaken for a host.
 NEXT_OPTION = f"&(?:{'|'.join(OPTIONS)})="
 IN_QUERY = re.compile(rf"(?P<before>[?&]password=)(?P<password>.*?)(?={NEXT_OPTION}|\Z)", re.DOTALL)
 IN_LOGIN = re.compile(r"\A(?P<before>[\w+]+://[^:/]*:)(?P<password>.*)(?=@)", re.DOTALL)
@@ -71,7 +71,7 @@ def _mariadb_url(url: sa.URL) -> sa.URL:
             "The MariaDB URL has an unknown or repeated option. It may have: "
             f"{', '.join(OPTIONS)}. Timeouts go under [database] in the settings."
         )
-    for name in SWITCHES:
+    for name in BOOLEAN_OPTIONS:
         if url.query.get(name, "true") not in ("true", "false"):
             raise UsageError(f"In the MariaDB URL, write {name}=true or {name}=false.")
     return url.set(drivername="mysql+pymysql")

@@ -1,4 +1,4 @@
-"""A database, lent out one transaction at a time."""
+"""Open transactions on a database, check its tables, and retry through brief outages."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -13,7 +13,7 @@ from adsopt.errors import AdsoptError, UsageError
 from adsopt.settings import Settings, TableSettings
 from adsopt.store.db.address import describe, parse_url, sqlite_path
 from adsopt.store.db.engines import create_engine
-from adsopt.store.db.failures import OutageError, SilenceError, explain
+from adsopt.store.db.failures import DatabaseTimeoutError, OutageError, explain
 from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.tables import FORMAT, FORMAT_TABLE, OWN_TABLES
 
@@ -25,7 +25,7 @@ LONGEST_PAUSE_SECONDS = 30
 
 class Database:
     def __init__(self, settings: Settings, url: str | None = None) -> None:
-        """Nothing is opened yet. Without a URL, the one in the settings serves."""
+        """Nothing is opened yet. The URL defaults to the one in the settings."""
         _check_names(settings.tables)
         self.settings = settings
         self.url = parse_url(url or settings.database.url.get_secret_value())
@@ -33,35 +33,35 @@ class Database:
         self._engine = create_engine(self.url, settings.database)
 
     def __getstate__(self) -> tuple[Settings, sa.URL, str]:
-        """For a worker, which connects by itself, perhaps from another folder."""
+        """A worker opens its own connection, perhaps from another working directory."""
         path = sqlite_path(self.url)
-        return (
-            self.settings,
-            self.url.set(database=str(path.absolute())) if path else self.url,
-            self.name,
-        )
+        url = self.url.set(database=str(path.absolute())) if path else self.url
+        return self.settings, url, self.name
 
     def __setstate__(self, state: tuple[Settings, sa.URL, str]) -> None:
         self.settings, self.url, self.name = state
         self._engine = create_engine(self.url, self.settings.database)
 
     def impatient(self) -> Self:
-        """For a worker that can be done without. A load may be waiting for the night to end."""
-        hurried = self.settings.database.model_copy(update={"connect_seconds": 1, "retries": 0})
+        """A copy that gives up quickly, for workers whose tasks the main process can take over.
+
+        On SQLite, a load that is waiting for the run to end blocks all new readers until then.
+        """
+        no_waiting = self.settings.database.model_copy(update={"connect_seconds": 1, "retries": 0})
         other = copy(self)
-        other.settings = self.settings.model_copy(update={"database": hurried})
-        other._engine = create_engine(other.url, hurried)
+        other.settings = self.settings.model_copy(update={"database": no_waiting})
+        other._engine = create_engine(other.url, no_waiting)
         return other
 
     @contextmanager
     def reading(self) -> Iterator[Snapshot]:
-        """One consistent view: a load that arrives meanwhile is not seen."""
+        """A read transaction. It does not see rows that are loaded after it begins."""
         with ExitStack() as stack:
             yield self.retried(lambda: stack.enter_context(self.attempt(writes=False)))
 
     @contextmanager
     def writing(self) -> Iterator[Snapshot]:
-        """All of it is written, or none."""
+        """A write transaction: everything in it is committed, or nothing."""
         with ExitStack() as stack:
             yield self.retried(lambda: stack.enter_context(self.attempt(writes=True)))
 
@@ -69,7 +69,7 @@ class Database:
         """Repeat an action through a brief outage or a deadlock, with pauses that double."""
         attempts = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(OutageError)
-            & tenacity.retry_if_not_exception_type(SilenceError),
+            & tenacity.retry_if_not_exception_type(DatabaseTimeoutError),
             stop=tenacity.stop_after_attempt(1 + self.settings.database.retries),
             wait=tenacity.wait_exponential(max=LONGEST_PAUSE_SECONDS),
             before_sleep=self._log_pause,
@@ -77,12 +77,12 @@ class Database:
         )
         try:
             return attempts(action)
-        except OutageError as error:  # final now, or an enclosing call would multiply the tries
+        except OutageError as error:  # as a plain error, so that no outer call retries it again
             raise AdsoptError(str(error)) from None
 
     @contextmanager
     def attempt(self, *, writes: bool) -> Iterator[Snapshot]:
-        """As reading() or writing(), but it tries only once to begin."""
+        """Like reading() or writing(), but without retries."""
         path = sqlite_path(self.url)
         if path and not path.exists():
             raise AdsoptError(
@@ -94,18 +94,18 @@ class Database:
 
     @contextmanager
     def transaction(self, *, writes: bool) -> Iterator[sa.Connection]:
-        """A transaction that asks for no tables, and creates a missing SQLite file."""
+        """A bare transaction, which checks no tables and creates a missing SQLite file."""
         try:
             with self._engine.execution_options(writes=writes).begin() as connection:
                 yield connection
-        except sa.exc.DBAPIError as error:  # from looking up tables, which the engine lets pass
+        except sa.exc.DBAPIError as error:  # from has_table, which create_engine leaves alone
             raise explain(error.orig or error, self.url) from error
 
     def connect(self) -> sa.Connection:
         return self._engine.connect()
 
     def stored_format(self, connection: sa.Connection) -> str | None:
-        """The format of adsopt's own tables, if it has any. A later release's is refused."""
+        """The schema version of adsopt's own tables, if any. Raises if it is too new to read."""
         if not sa.inspect(connection).has_table(FORMAT_TABLE):
             return None
         version = sa.table(FORMAT_TABLE, sa.column("version_num", sa.String))

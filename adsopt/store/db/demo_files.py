@@ -1,4 +1,4 @@
-"""Tell the SQLite files that `adsopt demo` made from all others, by a mark in their header."""
+"""Recognise the SQLite files that `adsopt demo` made, by a mark in their header."""
 
 from pathlib import Path
 
@@ -20,7 +20,7 @@ def mark_as_demo(database: Database) -> None:
 
 
 def is_demo_file(path: Path) -> bool:
-    """Reads bytes only: to open a stranger's file as a database might change it."""
+    """Reads the bytes directly, because opening an unknown file with SQLite might change it."""
     if not path.is_file():
         return False
     with path.open("rb") as file:

@@ -1,4 +1,4 @@
-"""How each of the two databases is connected to."""
+"""Create SQLAlchemy engines for SQLite and MariaDB."""
 
 import ssl
 from functools import partial
@@ -11,35 +11,41 @@ from adsopt.settings import DatabaseSettings
 from adsopt.store.db.address import sqlite_path
 from adsopt.store.db.failures import OutageError, explain
 
-# Longer than any fit, and short enough that a vanished machine's lock ends before the next night.
+# Longer than any model fit, but a crashed machine's lock still expires before the next night.
 IDLE_SECONDS = 12 * 3600
-SUMS_BYTES = 2**29  # past its default 16 MB the server sums on disk, at half the speed
+TEMP_TABLE_BYTES = 2**29  # a GROUP BY that outgrows this (by default 16 MB) runs at half the speed
 
-# The server's own defaults may cut text short unnoticed, or drop a connection during a long fit.
+# The server's own defaults may silently truncate text, or drop a connection during a long fit.
 SESSION = f"""SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION',
-    tmp_table_size = {SUMS_BYTES}, max_heap_table_size = {SUMS_BYTES},
-    group_concat_max_len = {2**20}, wait_timeout = {IDLE_SECONDS}
+    tmp_table_size = {TEMP_TABLE_BYTES}, max_heap_table_size = {TEMP_TABLE_BYTES},
+    group_concat_max_len = {2**30}, wait_timeout = {IDLE_SECONDS}
     /*M! , idle_transaction_timeout = 0, idle_readonly_transaction_timeout = 0,
     idle_write_transaction_timeout = 0 */"""
 
 
 def create_engine(url: sa.URL, settings: DatabaseSettings) -> sa.Engine:
-    """Its failures are AdsoptErrors where they arise, so none passes for one campaign's fault."""
+    """The engine raises driver errors as AdsoptErrors, so none is blamed on a single campaign."""
     engine = _sqlite(url, settings) if url.drivername == "sqlite" else _mariadb(url, settings)
 
     @sa.event.listens_for(engine, "handle_error")
     def fail_clearly(context: sa.engine.ExceptionContext) -> None:
         error, statement = context.original_exception, context.statement or ""
-        is_probe = statement.startswith("DESCRIBE")  # has_table awaits its error
+        is_probe = statement.startswith("DESCRIBE")  # has_table expects to catch this error
         if is_probe or not isinstance(context.sqlalchemy_exception, sa.exc.DBAPIError):
             return
         if statement.startswith("ROLLBACK TO SAVEPOINT"):
-            # A deadlock or a full disk has undone the whole transaction. To carry on would write
-            # the rest of a night without its beginning.
+            # A deadlock or a full disk has rolled back the whole transaction. Continuing would
+            # commit only the later part of the night's results.
             raise OutageError(str(error.__context__ or explain(error, url)))
         raise explain(error, url)
 
     return engine
+
+
+def non_transactional_engine(connection: sa.Connection, table: str) -> str | None:
+    """The name of the table's MariaDB storage engine, if that engine has no transactions."""
+    engine: str = sa.inspect(connection).get_table_options(table).get("mysql_engine", "")
+    return engine if engine.lower() in ("myisam", "aria", "memory", "csv") else None
 
 
 def _sqlite(url: sa.URL, settings: DatabaseSettings) -> sa.Engine:
@@ -50,7 +56,7 @@ def _sqlite(url: sa.URL, settings: DatabaseSettings) -> sa.Engine:
         hide_parameters=True,
     )
 
-    # Left to itself, the driver opens no transaction for reads or for DDL.
+    # By default, the driver opens no transaction for reads or for DDL.
     @sa.event.listens_for(engine, "begin")
     def begin(connection: sa.Connection) -> None:
         writes = connection.get_execution_options().get("writes")
@@ -92,14 +98,14 @@ def _connect(url: sa.URL, settings: DatabaseSettings, encryption: dict[str, Any]
         write_timeout=settings.query_seconds,
         **encryption,
     )
-    # The driver waits for a server's greeting as long as for a query, and has no public way to
-    # tell the two apart.
+    # PyMySQL has one read timeout for both the handshake and queries, and no public way to change
+    # it after connecting.
     connection._read_timeout = settings.query_seconds
     return connection
 
 
 def _encryption(options: dict[str, Any]) -> dict[str, Any]:
-    """Any ssl option demands TLS and a verified server; the driver's own may skip the check."""
+    """Any ssl option requires TLS and a verified certificate, which PyMySQL might not check."""
     if options.get("ssl") == "false":
         return {"ssl_disabled": True}
     if not any(name.startswith("ssl") for name in options):

@@ -11,33 +11,37 @@ from adsopt.store.db.address import describe
 
 
 class OutageError(AdsoptError):
-    """The transaction is lost, to what may pass by itself: a restart, a deadlock, a busy file."""
+    """A failure that may be temporary, such as a restart, a deadlock or a busy file."""
 
 
-class SilenceError(OutageError):
-    """A timeout. Trying again would only pile more work on a server that may still be at it."""
+class DatabaseTimeoutError(OutageError):
+    """Never retried, because the server may still be working on the first attempt."""
 
 
 @dataclass(frozen=True)
 class Cause:
-    state: str
+    """The parts of an error message: "The <database> <problem> (<detail>). <next_step>"."""
+
+    problem: str
     next_step: str
-    kind: type[AdsoptError] = AdsoptError
+    error_class: type[AdsoptError] = AdsoptError
 
 
 UNKNOWN = Cause("reported an error", "Check the tables and the server's log.")
 UNREACHABLE = Cause(
     "cannot be reached", "Check that the server is running, and the URL's address.", OutageError
 )
-GONE = Cause("dropped the connection", "Check the server, and run this again.", OutageError)
-CROWDED = Cause("has no free connection", "Run this again when it is quieter.", OutageError)
+DISCONNECTED = Cause("dropped the connection", "Check the server, and run this again.", OutageError)
+NO_FREE_CONNECTION = Cause(
+    "has no free connection", "Run this again when it is quieter.", OutageError
+)
 LOCKED = Cause(
     "is locked by another program", "Run this again when that one has finished.", OutageError
 )
-SILENT = Cause(
+TIMED_OUT = Cause(
     "did not answer in time",
     "Check the server, or raise connect_seconds or query_seconds in the settings.",
-    SilenceError,
+    DatabaseTimeoutError,
 )
 LOGIN = Cause(
     "refused the login",
@@ -66,10 +70,10 @@ NO_FUNCTION = Cause(
 
 MARIADB_CODES = {
     UNREACHABLE: (2002, 2003),
-    GONE: (0, 1053, 1317, 1927, 2006, 2013),
-    CROWDED: (1040, 1203, 1226),
+    DISCONNECTED: (0, 1053, 1317, 1927, 2006, 2013),
+    NO_FREE_CONNECTION: (1040, 1203, 1226),
     LOCKED: (1020, 1205, 1213, 1412),
-    SILENT: (1969,),
+    TIMED_OUT: (1969,),
     LOGIN: (1045, 1130, 1698, 3159, 4151),
     UNTRUSTED: (2026,),
     ABSENT: (1049,),
@@ -79,7 +83,7 @@ MARIADB_CODES = {
     MISMATCH: (1054, 1146, 1356, 1449),
     TOO_LARGE: (1153,),
 }
-SQLITE_NAMES = {  # the first that begins the error's name applies
+SQLITE_NAMES = {  # the first key that is a prefix of the error's name applies
     "SQLITE_BUSY": LOCKED,
     "SQLITE_LOCKED": LOCKED,
     "SQLITE_NOTADB": Cause("is not a database", "Check the path in the URL."),
@@ -99,7 +103,7 @@ SQLITE_NAMES = {  # the first that begins the error's name applies
 def explain(error: BaseException, url: sa.URL) -> AdsoptError:
     cause = _sqlite_cause(error) if url.drivername == "sqlite" else _mariadb_cause(error)
     detail = getattr(error, "original_exception", None) or (error.args or [""])[-1] or "closed"
-    return cause.kind(f"The {describe(url)} {cause.state} ({detail}). {cause.next_step}")
+    return cause.error_class(f"The {describe(url)} {cause.problem} ({detail}). {cause.next_step}")
 
 
 def _sqlite_cause(error: BaseException) -> Cause:
@@ -113,10 +117,10 @@ def _sqlite_cause(error: BaseException) -> Cause:
 
 def _mariadb_cause(error: BaseException) -> Cause:
     if isinstance(error.__context__, TimeoutError):
-        return SILENT
+        return TIMED_OUT
     if isinstance(error.__context__, ssl.SSLError):
         return UNTRUSTED
-    if "No space left on device" in str(error):  # under many codes, one for each kind of file
+    if "No space left on device" in str(error):  # its code depends on the kind of file
         return FULL
     code = (error.args or [None])[0]
     return next((cause for cause, codes in MARIADB_CODES.items() if code in codes), UNKNOWN)

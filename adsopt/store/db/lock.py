@@ -1,4 +1,7 @@
-"""One writing command at a time. The kernel or the server holds the lock, so it dies with a run."""
+"""The lock that lets one command write at a time.
+
+The operating system or the database server holds it, so it is released when a run is killed.
+"""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
@@ -10,12 +13,12 @@ from adsopt.errors import AdsoptError
 from adsopt.store.db.address import sqlite_path
 from adsopt.store.db.database import Database
 
-WAIT_SECONDS = 1  # for a server to notice a dead run, and for a new holder to record itself
-NAME = sa.func.concat("adsopt:", sa.func.database())  # a server's databases share its lock names
+WAIT_SECONDS = 1  # lets a server notice a killed run, or a new holder write its row in `runs`
+NAME = sa.func.concat("adsopt:", sa.func.database())  # lock names are server-wide
 
 
 def try_lock(database: Database) -> AbstractContextManager[bool]:
-    """Gives whether the lock was won."""
+    """Hold the lock if it is free. The context's value says whether it was acquired."""
     if database.url.drivername != "sqlite":
         return _server_lock(database)
     file = _lock_file(database)
@@ -28,9 +31,9 @@ def is_locked(database: Database, connection: sa.Connection) -> bool:
     file = _lock_file(database)
     if file is None or not file.exists():
         return False
-    with suppress(AdsoptError), _file_lock(file, wait_seconds=0) as is_won:
-        return not is_won
-    return True  # someone who may only read cannot tell a dead run's file from a live one's
+    with suppress(AdsoptError), _file_lock(file, wait_seconds=0) as is_acquired:
+        return not is_acquired
+    return True  # without write access, a leftover lock file cannot be told from a held one
 
 
 @contextmanager
@@ -39,11 +42,11 @@ def _server_lock(database: Database) -> Iterator[bool]:
         try:
             yield bool(connection.scalar(sa.select(sa.func.get_lock(NAME, WAIT_SECONDS))))
         finally:
-            connection.invalidate()  # hangs up, which frees the lock, and awaits no answer
+            connection.invalidate()  # disconnecting frees the lock, even if the server is stuck
 
 
 def _lock_file(database: Database) -> Path | None:
-    """Not the database itself: on macOS and NFS, a lock on that would collide with SQLite's."""
+    """A separate file: on macOS and NFS, locking the database would clash with SQLite's locks."""
     path = sqlite_path(database.url)
     return Path(f"{path.resolve()}-lock") if path else None
 
@@ -60,7 +63,7 @@ def _file_lock(file: Path, wait_seconds: float = WAIT_SECONDS) -> Iterator[bool]
     except OSError as error:
         raise AdsoptError(
             f"Cannot create {file}: {error.strerror}. A run must be able to write to the "
-            "database's folder; --dry-run need not."
+            "database's folder, unless it is a --dry-run."
         ) from None
     try:
         yield lock.is_locked

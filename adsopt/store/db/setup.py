@@ -11,6 +11,7 @@ from adsopt.domain.names import SUBCAMPAIGN
 from adsopt.errors import AdsoptError
 from adsopt.settings import TableSettings
 from adsopt.store.db.database import Database
+from adsopt.store.db.engines import non_transactional_engine
 from adsopt.store.tables import OWN_TABLES
 from adsopt.store.tables.inputs import input_tables
 
@@ -24,7 +25,7 @@ def set_up(database: Database) -> list[str]:
 
 
 def input_warnings(database: Database) -> list[str]:
-    """What would serve a night better in the platform's own tables. A view hides its indexes."""
+    """Warnings about input tables that lack an index or transactions. Views are not checked."""
     warnings = []
     with database.transaction(writes=False) as connection:
         inspector = sa.inspect(connection)
@@ -36,13 +37,13 @@ def input_warnings(database: Database) -> list[str]:
                 quote = connection.dialect.identifier_preparer.quote
                 warnings.append(
                     f"The table {name} has no index that starts with hotel_id and holds date, so "
-                    f"nights will be slow. Add one: CREATE INDEX {quote(f'{name}_by_hotel')} "
+                    f"runs will be slow. Add one: CREATE INDEX {quote(f'{name}_by_hotel')} "
                     f"ON {quote(name)} ({', '.join(USEFUL_INDEXES[role])});"
                 )
-            if not _has_transactions(connection, name):
+            if non_transactional_engine(connection, name):
                 warnings.append(
-                    f"The table {name} has no transactions, so a night may see half of a load. "
-                    "Convert it to InnoDB, or never load it while a night runs."
+                    f"The table {name} has no transactions, so a run may see half of a load. "
+                    "Convert it to InnoDB, or never load it while adsopt is running."
                 )
     return warnings
 
@@ -51,7 +52,7 @@ def _create_tables(database: Database) -> list[str]:
     with database.transaction(writes=True) as connection:
         inspector = sa.inspect(connection)
         if database.stored_format(connection) is None:
-            _refuse_namesakes(inspector)
+            _refuse_name_clashes(inspector)
         inputs = input_tables(database.settings.tables).values()
         wanted = [*inputs, *OWN_TABLES.sorted_tables]
         missing = [table for table in wanted if not inspector.has_table(table.name)]
@@ -61,7 +62,7 @@ def _create_tables(database: Database) -> list[str]:
     return [table.name for table in missing]
 
 
-def _refuse_namesakes(inspector: sa.Inspector) -> None:
+def _refuse_name_clashes(inspector: sa.Inspector) -> None:
     """A platform's table that only shares a name with one of adsopt's must not be written to."""
     for name, table in OWN_TABLES.tables.items():
         if inspector.has_table(name):
@@ -81,13 +82,6 @@ def _is_indexed(inspector: sa.Inspector, table: str) -> bool:
     ]
     lowered = ([str(column).lower() for column in index] for index in indexes)
     return any(index[:1] == ["hotel_id"] and "date" in index for index in lowered)
-
-
-def _has_transactions(connection: sa.Connection, table: str) -> bool:
-    if connection.dialect.name == "sqlite":
-        return True
-    options = sa.inspect(connection).get_table_options(table)
-    return options.get("mysql_engine") not in ("MyISAM", "Aria", "MEMORY", "CSV")
 
 
 def migration_config(connection: sa.Connection) -> Config:

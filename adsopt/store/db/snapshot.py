@@ -1,6 +1,10 @@
-"""The inputs as one transaction sees them, with every key in its one true spelling."""
+"""Query the input tables within one transaction, and normalise what comes back.
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+The platform may store one key in several ways, such as "GB", "gb " and "UK". Queries group by the
+stored values, so a frame may hold several rows for one normalised key, which the caller combines.
+"""
+
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -20,10 +24,10 @@ UNREADABLE = -np.inf  # stands for text in a number column, so that every range 
 
 @dataclass(frozen=True)
 class Catalogue:
-    """What has been looked up about each input. It holds for any snapshot of the same rows."""
+    """Cached facts about each input table, which workers that read the same rows can reuse."""
 
     columns: dict[InputTable, list[str]] = field(default_factory=dict)
-    spellings: dict[InputTable, list[Any]] = field(default_factory=dict)
+    hotel_ids: dict[InputTable, list[Any]] = field(default_factory=dict)
 
 
 class Snapshot:
@@ -31,10 +35,10 @@ class Snapshot:
         self.connection = connection
         self.tables = input_tables(names)
         self.catalogue = Catalogue()
-        self._by_hotel: dict[InputTable, dict[str, list[Any]]] = {}
+        self._stored_ids: dict[InputTable, dict[str, list[Any]]] = {}
 
     def columns(self, table: InputTable) -> list[str]:
-        """Those of the contract's columns that the table or view really has."""
+        """The documented columns that the table or view has. Raises if it lacks a required one."""
         if table not in self.catalogue.columns:
             name = self.tables[table].name
             no_rows = sa.select(sa.text("*")).select_from(sa.table(name)).limit(0)
@@ -44,13 +48,12 @@ class Snapshot:
                     f"The table {name} lacks these columns: {', '.join(missing)}. Add them, or "
                     "read it through a view that has them."
                 )
-            self.catalogue.columns[table] = [
-                c.name for c in self.tables[table].c if c.name in found
-            ]
+            documented = self.tables[table].c.keys()
+            self.catalogue.columns[table] = [column for column in documented if column in found]
         return self.catalogue.columns[table]
 
     def rows(self, table: InputTable, hotels: Collection[str] | None = None) -> sa.Subquery:
-        """An input with all the contract's columns, untyped; those that it lacks are NULL."""
+        """An input table with all its documented columns, untyped. Missing ones are NULL."""
         present = self.columns(table)
         source = sa.table(self.tables[table].name, *map(sa.column, present))
         absent = [sa.null().label(c.name) for c in self.tables[table].c if c.name not in present]
@@ -61,42 +64,53 @@ class Snapshot:
 
     def spellings(self, table: InputTable, hotels: Collection[str]) -> list[Any]:
         """The ids of these hotels as the table holds them, so that its index can find them."""
-        if table not in self._by_hotel:
-            self._by_hotel[table] = {}
+        if table not in self._stored_ids:
+            self._stored_ids[table] = {}
             for stored in self.stored_hotels(table):
-                self._by_hotel[table].setdefault(self.hotel(stored), []).append(stored)
-        known = self._by_hotel[table]
+                self._stored_ids[table].setdefault(self.hotel(stored), []).append(stored)
+        known = self._stored_ids[table]
         return [stored for hotel in sorted(set(hotels)) for stored in known.get(hotel, [])]
 
     def stored_hotels(self, table: InputTable) -> list[Any]:
-        if table not in self.catalogue.spellings:
+        """The table's distinct hotel ids, exactly as stored."""
+        if table not in self.catalogue.hotel_ids:
             distinct = sa.select(self.rows(table).c.hotel_id).distinct()
-            query = self._hops(table) if self._goes_hotel_by_hotel(table) else distinct
-            self.catalogue.spellings[table] = list(self.connection.scalars(query))
-        return self.catalogue.spellings[table]
+            query = self._skip_scan(table) if self._has_sqlite_hotel_index(table) else distinct
+            self.catalogue.hotel_ids[table] = list(self.connection.scalars(query))
+        return self.catalogue.hotel_ids[table]
 
-    def summed(
-        self, hotels: Collection[str], sums: Callable[[sa.Subquery], sa.Executable]
+    def group_observations(
+        self, hotels: Collection[str], group: Callable[[sa.Subquery], sa.Executable]
     ) -> pd.DataFrame:
-        """Run a query that groups these hotels' observations. No group may span two hotels."""
+        """Run a GROUP BY query over these hotels' observations. No group may span two hotels.
+
+        SQLite groups by sorting, and many small sorts are faster than one large one. A query for
+        each hotel saves 10% of the CPU time of suggest-bids at 535 campaigns.
+        """
         rows, ids = self.rows("observations"), self.spellings("observations", hotels)
         wanted = rows.c.hotel_id.in_(sa.bindparam("ids", expanding=True))
-        query = sums(sa.select(rows).where(wanted).subquery())
-        apart = ids and self._goes_hotel_by_hotel("observations")
-        parts = [[each] for each in ids] if apart else [ids]
-        return self.tidied(_cells(self.connection.execute(query, {"ids": part}) for part in parts))
+        query = group(sa.select(rows).where(wanted).subquery())
+        one_at_a_time = ids and self._has_sqlite_hotel_index("observations")
+        found: list[Any] = []
+        for chunk in [[each] for each in ids] if one_at_a_time else [ids]:
+            result = self.connection.execute(query, {"ids": chunk})
+            found += result.all()
+        return self.normalised(pd.DataFrame(found, columns=list(result.keys()), dtype=object))
 
-    def _goes_hotel_by_hotel(self, table: InputTable) -> bool:
-        """Quicker on SQLite, given an index: its DISTINCT reads every row, and GROUP BY sorts."""
-        if self.connection.dialect.name != "sqlite":
-            return False
-        indexes = sa.inspect(self.connection).get_indexes(self.tables[table].name)
-        whole = (
-            index for index in indexes if "sqlite_where" not in index.get("dialect_options", {})
+    def _has_sqlite_hotel_index(self, table: InputTable) -> bool:
+        """Whether this is SQLite, and an index over all the table's rows starts with hotel_id."""
+        return self.connection.dialect.name == "sqlite" and any(
+            index["column_names"][0] == "hotel_id"
+            and "sqlite_where" not in index.get("dialect_options", {})
+            for index in sa.inspect(self.connection).get_indexes(self.tables[table].name)
         )
-        return any(index["column_names"][0] == "hotel_id" for index in whole)
 
-    def _hops(self, table: InputTable) -> sa.Select[Any]:
+    def _skip_scan(self, table: InputTable) -> sa.Select[Any]:
+        """SELECT DISTINCT hotel_id, by seeking from each id to the next in the index.
+
+        SQLite's DISTINCT reads every row. At 535 campaigns this saves 0.5 s of CPU time, which is
+        5% of suggest-bids and 30% of explain.
+        """
         hotel = sa.table(self.tables[table].name, sa.column("hotel_id")).c.hotel_id
         found = sa.select(sa.func.min(hotel).label("id")).cte(recursive=True)
         following = sa.select(sa.func.min(hotel)).where(hotel > found.c.id).correlate(found)
@@ -106,7 +120,7 @@ class Snapshot:
         return sa.select(found.c.id).where(found.c.id.is_not(None))
 
     def hotel(self, stored: Any) -> str:
-        """An id as the constraints spell it. Case matters only where it tells two hotels apart."""
+        """The id as written in the constraints. Case is ignored, unless two ids differ only so."""
         spelling = _text(stored)
         alike = self._hotels_by_lower_case.get(spelling.lower(), set())
         return next(iter(alike)) if len(alike) == 1 else spelling
@@ -121,20 +135,22 @@ class Snapshot:
     def frame(
         self, query: sa.Executable, *, texts: Sequence[str] = (), dates: Sequence[str] = ()
     ) -> pd.DataFrame:
-        """Run a query, and return its rows tidied."""
-        return self.tidied(_cells([self.connection.execute(query)]), texts=texts, dates=dates)
+        """Run a query, and return its rows normalised."""
+        result = self.connection.execute(query)
+        cells = pd.DataFrame(result.all(), columns=list(result.keys()), dtype=object)
+        return self.normalised(cells, texts=texts, dates=dates)
 
-    def tidied(
+    def normalised(
         self, cells: pd.DataFrame, *, texts: Sequence[str] = (), dates: Sequence[str] = ()
     ) -> pd.DataFrame:
-        """Keys get their true spelling; any other column not named as text or date is a number."""
+        """Give keys their standard form. Columns not listed in `texts` or `dates` become floats."""
         readers: dict[str, Callable[[Texts], Any]] = {
-            "hotel_id": _each(self.hotel),
-            "metasearch": _each(lambda name: _text(name).lower()),
-            "user_country": _each(_country),
-            "hotel_country": _each(_country),
-            "device": _each(_device),
-            **dict.fromkeys(texts, _each(_text)),
+            "hotel_id": _vectorised(self.hotel),
+            "metasearch": _vectorised(lambda name: _text(name).lower()),
+            "user_country": _vectorised(_country),
+            "hotel_country": _vectorised(_country),
+            "device": _vectorised(_device),
+            **dict.fromkeys(texts, _vectorised(_text)),
             **dict.fromkeys(dates, as_dates),
         }
         read = {name: readers.get(name, _numbers)(cells[name].to_numpy()) for name in cells.columns}
@@ -143,27 +159,20 @@ class Snapshot:
         )
 
 
-def _cells(results: Iterable[sa.CursorResult[Any]]) -> pd.DataFrame:
-    """Plain tuples, because the garbage collector crawls over every Row that is kept."""
-    rows: list[Any] = []
-    for result in results:
-        for part in result.partitions(500):
-            rows += map(tuple, part)
-    return pd.DataFrame(rows, columns=list(result.keys()), dtype=object)
-
-
 def as_dates(values: Texts) -> Texts:
     """Days, from dates or ISO text, with any time of day cut off. NaT where unreadable."""
-    days = _each(lambda value: _text(value)[:10])(values)
+    days = _vectorised(lambda value: _text(value)[:10])(values)
     return pd.to_datetime(days, format="%Y-%m-%d", errors="coerce").to_numpy("datetime64[s]")
 
 
-def _each(tidy: Callable[[Any], str]) -> Callable[[Texts], Texts]:
-    def tidy_all(values: Texts) -> Texts:
-        codes, distinct = pd.factorize(values)
-        return np.array([*map(tidy, distinct), tidy(None)], dtype=object)[codes]
+def _vectorised(convert: Callable[[Any], str]) -> Callable[[Texts], Texts]:
+    """Vectorise a function, calling it once for each distinct value."""
 
-    return tidy_all
+    def convert_all(values: Texts) -> Texts:
+        codes, distinct = pd.factorize(values)
+        return np.array([*map(convert, distinct), convert(None)], dtype=object)[codes]
+
+    return convert_all
 
 
 def _text(value: Any) -> str:
@@ -185,4 +194,4 @@ def _numbers(values: Texts) -> Floats:
         return values.astype(float)
     except (TypeError, ValueError):
         numbers = pd.to_numeric(values, errors="coerce").astype(float)
-        return np.where(np.isnan(numbers) & (_each(_text)(values) != ""), UNREADABLE, numbers)
+        return np.where(np.isnan(numbers) & (_vectorised(_text)(values) != ""), UNREADABLE, numbers)

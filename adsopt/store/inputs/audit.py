@@ -1,4 +1,4 @@
-"""What `check` reads beyond a night's sums: the keys, dates and numbers that a night ignores."""
+"""Queries for `adsopt check`, which find the bad keys, dates and numbers that a night skips."""
 
 from collections.abc import Collection
 from datetime import date
@@ -13,9 +13,10 @@ from adsopt.quality.table_checks import STAY, TableAudit
 from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.inputs.cleaning import LARGEST, Expression, up_to
 from adsopt.store.inputs.dated import DATED
-from adsopt.store.inputs.observations import in_window
+from adsopt.store.inputs.observations import in_window, read_by_day
 
 Hotels = Collection[str]
+MULTIPLIER_TOLERANCE = 1.02  # multipliers within 2% of each other count as the same
 
 
 def read_audit(snapshot: Snapshot, hotels: Hotels, calendar: Calendar) -> TableAudit:
@@ -55,9 +56,7 @@ def count_odd_dates(
     is_odd = day.is_(None) | ~up_to(day, last) | (day < "1990-01-01")
     if snapshot.connection.dialect.name == "sqlite":  # whose date columns take any text
         is_odd |= day.not_like("____-__-__%")
-    key = [rows.c.hotel_id, day, rows.c.metasearch]
-    query = sa.select(*key, sa.func.count().label("rows")).where(is_odd).group_by(*key)
-    return snapshot.frame(query, dates=["date"])
+    return read_by_day(snapshot, rows, [sa.func.count().label("rows")], is_odd)
 
 
 def count_bad_numbers(
@@ -67,13 +66,12 @@ def count_bad_numbers(
     rows = snapshot.rows(table, hotels)
     key = [rows.c[name] for name in CAMPAIGN]
     is_bad = ~sa.func.coalesce(rows.c[column], -1).between(0, LARGEST)
-    return snapshot.frame(
-        sa.select(*key, sa.func.count().label("rows")).where(is_bad).group_by(*key)
-    )
+    query = sa.select(*key, sa.func.count().label("rows")).where(is_bad).group_by(*key)
+    return snapshot.frame(query)
 
 
 def read_hotel_rows(snapshot: Snapshot, hotels: Hotels) -> pd.DataFrame:
-    """As stored: with duplicates, and with any number."""
+    """The hotels' rows as stored, including duplicates and impossible numbers."""
     c = snapshot.rows("hotels", hotels).c
     country = c.country.label("hotel_country")
     query = sa.select(c.hotel_id, country, c.currency, c.average_booking_value)
@@ -83,17 +81,18 @@ def read_hotel_rows(snapshot: Snapshot, hotels: Hotels) -> pd.DataFrame:
 def read_multipliers(snapshot: Snapshot, hotels: Hotels, calendar: Calendar) -> pd.DataFrame:
     """By campaign, kind of stay and date: the `least` and `most` that bid / bid_device can be.
 
-    Only for hotels in which some kind of stay has no one multiplier that fits all its rows.
+    The range allows for rounded bids. A hotel is included only if, for some kind of stay, no single
+    multiplier fits all its rows.
     """
 
     def bounds(rows: sa.FromClause, names: list[str]) -> tuple[sa.Select[Any], Expression]:
         bid, own, key = rows.c.bid, rows.c.bid_device, [rows.c[name] for name in names]
         is_whole = (own >= 10) & (bid == sa.func.round(bid))  # as in a currency without cents
-        slack = sa.case((is_whole, 0.5), else_=0.005)
-        least, most = sa.func.max((bid - slack) / own), sa.func.min((bid + slack) / own)
+        rounding = sa.case((is_whole, 0.5), else_=0.005)
+        least, most = sa.func.max((bid - rounding) / own), sa.func.min((bid + rounding) / own)
         usable = (column.between(0.01, LARGEST) for column in (bid, own))
         query = sa.select(*key, least.label("least"), most.label("most")).group_by(*key)
-        return query.where(in_window(rows, calendar), *usable), least > most * 1.02
+        return query.where(in_window(rows, calendar), *usable), least > most * MULTIPLIER_TOLERANCE
 
     overall, disagree = bounds(snapshot.rows("observations", hotels), [*CAMPAIGN, *STAY])
     suspects = set(snapshot.frame(overall.having(disagree), texts=STAY).hotel_id)

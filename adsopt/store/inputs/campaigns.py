@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from adsopt.domain.columns import Flags, Texts
 from adsopt.domain.money import default_bid_step
-from adsopt.domain.names import CAMPAIGN
+from adsopt.domain.names import CAMPAIGN, Goal
 from adsopt.domain.portfolio import Campaigns
 from adsopt.store.db.snapshot import Snapshot, as_dates
 from adsopt.store.inputs.audit import count_bad_numbers
@@ -44,7 +44,7 @@ def read_hotels(snapshot: Snapshot, hotels: Collection[str] | None = None) -> pd
 
 
 def read_campaigns(snapshot: Snapshot, hotels: Collection[str], as_of: date) -> Campaigns:
-    """Nothing is billed yet: that needs the days to be judged."""
+    """The billed amounts are left at 0, since they depend on the quality checks."""
     limits = _active_constraints(snapshot, hotels).drop_duplicates()
     limits["fault"] = _faults(limits)
     found = limits.drop_duplicates(CAMPAIGN).join(read_hotels(snapshot, hotels), on="hotel_id")
@@ -54,7 +54,7 @@ def read_campaigns(snapshot: Snapshot, hotels: Collection[str], as_of: date) -> 
     usual_steps = list(map(default_bid_step, found.currency, found.bid_unit))
     found = found.assign(
         bid_step=np.where(found.bid_step > 0, found.bid_step, usual_steps),
-        goal=found.goal.replace("", "revenue"),
+        goal=found.goal.replace("", Goal.REVENUE.value),
         start_date=as_dates(found.start_date.to_numpy()),
         end_date=as_dates(found.end_date.to_numpy()),
         billed_this_month=0.0,
@@ -71,9 +71,9 @@ def _active_constraints(snapshot: Snapshot, hotels: Collection[str] | None) -> p
 
 
 def _unclear_countries(snapshot: Snapshot, hotels: Collection[str], day: date) -> "pd.Series[str]":
-    """By campaign, the fault of a country that may be open or closed."""
-    doubted = count_bad_numbers(snapshot, "metasearches_countries", hotels, "is_open").hotel_id
-    countries = open_countries(snapshot, set(doubted), day)
+    """By campaign, a fault message that names the countries whose is_open is unreadable."""
+    suspects = count_bad_numbers(snapshot, "metasearches_countries", hotels, "is_open").hotel_id
+    countries = open_countries(snapshot, set(suspects), day)
     unclear = countries[~(countries.is_open >= 0)].reset_index()
     names = unclear.sort_values("user_country").groupby(CAMPAIGN).user_country.agg(", ".join)
     fault = "In metasearches_countries, is_open is neither 1 nor 0 for {}. Correct that row."
@@ -81,6 +81,8 @@ def _unclear_countries(snapshot: Snapshot, hotels: Collection[str], day: date) -
 
 
 def _faults(limits: pd.DataFrame) -> Texts:
+    """For each row of the constraints, a message about its first problem, or an empty string."""
+
     def column(name: str) -> Any:
         return limits[name].to_numpy()
 
@@ -97,7 +99,7 @@ def _faults(limits: pd.DataFrame) -> Texts:
         "min_bid is above max_bid": column("min_bid") > column("max_bid"),
         "active is neither 1 nor 0": column("active") < 0,
         "bid_unit is neither money nor percent": ~is_known_unit,
-        "goal is neither revenue nor roi": ~np.isin(column("goal"), ["", "revenue", "roi"]),
+        "goal is neither revenue nor roi": ~np.isin(column("goal"), ["", *Goal]),
         "start_date is not a date like 2026-03-01": np.isnat(start) & (column("start_date") != ""),
         "end_date is not a date like 2026-03-01": np.isnat(end) & (column("end_date") != ""),
         "end_date is before start_date": end < start,

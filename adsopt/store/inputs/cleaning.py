@@ -1,4 +1,4 @@
-"""Which observations to believe (Alessandrelli §5.2.1), and the bid behind each, in SQL."""
+"""SQL expressions for the cleaning rules (Alessandrelli §5.2.1) and each observation's bid."""
 
 from datetime import date, timedelta
 from typing import Any
@@ -9,7 +9,8 @@ from adsopt.domain.names import COUNTRY_ALIASES, SUBCAMPAIGN
 from adsopt.store.db.snapshot import Snapshot
 
 Expression = sa.ColumnElement[Any]
-LARGEST = 1e15  # SQLite sorts text and infinity above it, so one range check refuses both
+# The largest valid number. SQLite sorts text and infinity above it, so a range check refuses both.
+LARGEST = 1e15
 
 
 def during(day: Expression, first: date, last: date) -> Expression:
@@ -21,8 +22,9 @@ def up_to(day: Expression, last: date) -> Expression:
     return day < (last + timedelta(1)).isoformat()
 
 
-def is_clean(rows: sa.FromClause, bid: Expression) -> Expression:
-    return sa.and_(*_rules(rows, bid))
+def is_clean(rows: sa.FromClause, bid: Expression | None = None) -> Expression:
+    """Whether a row passes every cleaning rule. The bid defaults to the row's own bid_device."""
+    return sa.and_(*_rules(rows, rows.c.bid_device if bid is None else bid))
 
 
 def broken_rule(rows: sa.FromClause, bid: Expression) -> Expression:
@@ -32,6 +34,7 @@ def broken_rule(rows: sa.FromClause, bid: Expression) -> Expression:
 
 
 def _rules(rows: sa.FromClause, bid: Expression) -> list[Expression]:
+    """In the order of CLEANING_RULES."""
     c = rows.c
     required = (c.impressions, c.clicks, c.cost, c.conversions)
     optional = (c.conversion_value, c.eligible_impressions, c.bid_device)
@@ -50,17 +53,17 @@ def _rules(rows: sa.FromClause, bid: Expression) -> list[Expression]:
 def observed_bid(snapshot: Snapshot, rows: sa.FromClause) -> Expression:
     """An observation's own bid_device, else the bids row in force on its day."""
     stored = {name: rows.c[name] for name in SUBCAMPAIGN}
-    tidied: dict[str, Expression] = {name: sa.func.trim(rows.c[name]) for name in SUBCAMPAIGN}
-    country = sa.func.upper(tidied["user_country"])
-    respelled = COUNTRY_ALIASES | {code: alias for alias, code in COUNTRY_ALIASES.items()}
-    tidied["user_country"] = sa.case(respelled, value=country, else_=country)
+    normalised: dict[str, Expression] = {name: sa.func.trim(stored[name]) for name in stored}
+    country = sa.func.upper(normalised["user_country"])
+    other_code = COUNTRY_ALIASES | {code: alias for alias, code in COUNTRY_ALIASES.items()}
+    normalised["user_country"] = sa.case(other_code, value=country, else_=country)
 
     def in_force(key: dict[str, Any]) -> Expression:
         bids = snapshot.rows("bids")
         # Python's == may swap the sides, and SQLite would then take the other column's collation,
-        # which bars the bids' index.
+        # which prevents it from using the bids' index.
         same_key = (bids.c[name].bool_op("=")(value) for name, value in key.items())
         latest = sa.select(bids.c.bid).where(*same_key, bids.c.date <= rows.c.date)
         return latest.order_by(bids.c.date.desc()).limit(1).correlate(rows).scalar_subquery()
 
-    return sa.func.coalesce(rows.c.bid_device, in_force(stored), in_force(tidied))
+    return sa.func.coalesce(rows.c.bid_device, in_force(stored), in_force(normalised))

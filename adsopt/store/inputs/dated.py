@@ -1,4 +1,4 @@
-"""Tables whose rows hold from their date until the next row: bids, and open countries."""
+"""Read the tables whose rows apply from their date until the next row: bids and open countries."""
 
 from collections.abc import Collection
 from datetime import date, timedelta
@@ -19,12 +19,12 @@ DATED: dict[InputTable, tuple[list[str], str]] = {
 
 
 def open_countries(snapshot: Snapshot, hotels: Collection[str], day: date) -> pd.DataFrame:
-    """By country of a campaign: is_open on the day, and `since` when; see _in_force."""
+    """By campaign and country: is_open on the day, with the other columns of _in_force."""
     return _in_force(snapshot, "metasearches_countries", hotels, day)
 
 
 def bids_in_force(snapshot: Snapshot, hotels: Collection[str], day: date) -> pd.DataFrame:
-    """By sub-campaign: the bid on the day and a `week_ago`, and `since` when it has been on."""
+    """By sub-campaign: the bid on the day, with the other columns of _in_force."""
     return _in_force(snapshot, "bids", hotels, day)
 
 
@@ -46,24 +46,15 @@ def last_bids_seen(
 def _in_force(
     snapshot: Snapshot, table: InputTable, hotels: Collection[str], day: date
 ) -> pd.DataFrame:
-    """`since` is the first date after the last 0, and `was_off` says whether there was one."""
-    key, value = DATED[table]
-    rows, all_rows = snapshot.rows(table, hotels), snapshot.rows(table)
-    queries = _in_force_queries(rows, all_rows, key, value, day)
-    found, off = (snapshot.frame(query, dates=["date", "since"]) for query in queries)
-    found, off = newest_rows(found, key, value), newest_rows(off, key, "since")
-    was_off = found.index.isin(off.index)
-    return found.assign(was_off=was_off * 1.0, since=found.since.mask(was_off, off.since))
+    """By key: the value in force on the day, and the value a `week_ago`.
 
-
-def _in_force_queries(
-    rows: sa.Subquery, other: sa.Subquery, key: list[str], value: str, day: date
-) -> tuple[sa.Executable, sa.Executable]:
-    """For each key's row in force, and for the first date after its last 0.
-
-    Nightly bids make millions of rows, so one plain scan of `rows` lists the keys, and the rest is
-    looked up in `other`, the same table whole.
+    `was_off` says whether the value was ever 0. `since` is the date of the first row after the
+    last 0 or, if there was no 0, of the key's first row.
     """
+    # Nightly bids make millions of rows, so one scan of `rows` lists the keys, and all else is
+    # looked up through the index in `other`, which is the same table without the filter on hotels.
+    key, value = DATED[table]
+    rows, other = snapshot.rows(table, hotels), snapshot.rows(table)
     columns, known = [rows.c[name] for name in key], up_to(rows.c.date, day)
     dated = sa.select(*columns, sa.func.max(rows.c.date).label("date")).where(known)
     newest = dated.group_by(*columns).subquery()
@@ -80,19 +71,21 @@ def _in_force_queries(
     week_ago = look_up(value, newest, up_to(other.c.date, day - timedelta(7)), latest=True)
     first = look_up("date", newest, sa.true(), latest=False)
     on_again = look_up("date", last_off, other.c.date > last_off.c.date, latest=False)
-    return (
-        sa.select(newest, lowest.label(value), week_ago.label("week_ago"), first.label("since")),
-        sa.select(last_off, on_again.label("since")),
-    )
+    now = sa.select(newest, lowest.label(value), week_ago.label("week_ago"), first.label("since"))
+    resumed = sa.select(last_off, on_again.label("since"))
+    found = newest_rows(snapshot.frame(now, dates=["date", "since"]), key, value)
+    off = newest_rows(snapshot.frame(resumed, dates=["date", "since"]), key, "since")
+    was_off = found.index.isin(off.index)
+    return found.assign(was_off=was_off * 1.0, since=found.since.mask(was_off, off.since))
 
 
 def of_nights(table: sa.Table, hotels: Collection[str], first: date, last: date) -> Expression:
-    """For adsopt's own tables. Over a range of dates, every other hotel would be scanned too."""
+    """A filter for adsopt's dated tables. BETWEEN would scan the other hotels' rows as well."""
     nights = pd.date_range(first, last).date.tolist()
     return table.c.as_of.in_(nights) & table.c.hotel_id.in_(sorted(hotels))
 
 
 def newest_rows(frame: pd.DataFrame, key: list[str], value: str) -> pd.DataFrame:
-    """One row a key, as its index. Of two on one date, the lower value is the safer."""
+    """Each key's newest row, indexed by key. On a tie, the lower value wins, as it spends less."""
     ordered = frame.dropna(subset="date").sort_values(["date", value], ascending=[False, True])
     return ordered.drop_duplicates(key).set_index(key)

@@ -12,23 +12,22 @@ from adsopt.store.db.database import Database
 from adsopt.store.db.failures import OutageError
 from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.inputs.cleaning import LARGEST, during
+from adsopt.store.tables.inputs import MEASURES, SUMMED
 
 NEWEST_DAYS = 14
-OBSERVED = ["impressions", "clicks", "cost", "conversions", "conversion_value"]
-SUMMED = {
-    "observations": [*OBSERVED, "eligible_impressions", "bid_device"],
-    "bids": ["bid"],
-    "metasearches_countries": ["is_open"],
-}
+TOTALLED = {"observations": SUMMED, "bids": ["bid"], "metasearches_countries": ["is_open"]}
 
 
 def watch_for_loads(database: Database) -> Callable[[Snapshot], bool]:
-    """Gives a test of whether the inputs may have changed since a snapshot that is begun later."""
+    """Return a function that says whether the inputs may have changed since a snapshot began.
+
+    Call this before opening that snapshot.
+    """
     with database.reading() as first:
         before = _transactions_written(first)
 
     def load_arrived(snapshot: Snapshot) -> bool:
-        if _bars_loads(snapshot) or (before and _transactions_written(snapshot) == before):
+        if _blocks_writers(snapshot) or (before and _transactions_written(snapshot) == before):
             return False
         with ThreadPoolExecutor(1) as meanwhile:
             now = meanwhile.submit(_fingerprint_now, database)
@@ -38,13 +37,13 @@ def watch_for_loads(database: Database) -> Callable[[Snapshot], bool]:
 
 
 def _transactions_written(snapshot: Snapshot) -> Any:
-    """MariaDB's counter, which moves with a write to any table. None where there is none."""
+    """MariaDB's transaction counter, which any write advances. None if it is unavailable."""
     if snapshot.connection.dialect.name == "sqlite":
         return None
     return snapshot.connection.exec_driver_sql("SHOW STATUS LIKE 'Innodb_max_trx_id'").first()
 
 
-def _bars_loads(snapshot: Snapshot) -> bool:
+def _blocks_writers(snapshot: Snapshot) -> bool:
     """Outside WAL mode, nothing can be written to a SQLite file while a snapshot reads it."""
     connection = snapshot.connection
     is_sqlite = connection.dialect.name == "sqlite"
@@ -52,7 +51,7 @@ def _bars_loads(snapshot: Snapshot) -> bool:
 
 
 def _fingerprint_now(database: Database) -> list[Any] | None:
-    """None without one more connection, which an account's limit may refuse."""
+    """The fingerprint from a new connection, or None if the server refuses one."""
     try:
         with database.attempt(writes=False) as snapshot:
             return _fingerprint(snapshot)
@@ -61,28 +60,28 @@ def _fingerprint_now(database: Database) -> list[Any] | None:
 
 
 def _fingerprint(snapshot: Snapshot) -> list[Any]:
-    """Of every input: the small ones whole, and the large ones by their totals."""
+    """All the rows of the small input tables, and the totals of the large ones."""
     parts: list[Any] = []
     for table in INPUT_TABLES:
         rows = snapshot.rows(table)
-        if table in SUMMED:
-            parts.append(_totals(snapshot, rows, SUMMED[table]))
+        if table in TOTALLED:
+            parts.append(_totals(snapshot, rows, TOTALLED[table]))
         else:
             parts.append(set(snapshot.connection.execute(sa.select(rows))))
     return parts
 
 
 def newest_totals(snapshot: Snapshot, hotels: Collection[str], calendar: Calendar) -> list[str]:
-    """Of the newest observations, where late loads and restatements arrive."""
+    """Totals of the newest observations, which late loads and corrections change."""
     rows = snapshot.rows("observations", hotels)
     newest = during(rows.c.date, calendar.day(NEWEST_DAYS - 1), calendar.last_day)
-    return _totals(snapshot, rows, OBSERVED, newest)
+    return _totals(snapshot, rows, [*MEASURES, "conversion_value"], newest)
 
 
 def _totals(
     snapshot: Snapshot, rows: sa.FromClause, columns: list[str], *where: sa.ColumnElement[bool]
 ) -> list[str]:
-    """To twelve digits, beyond which the order of the rows would show."""
-    sane = (sa.case((rows.c[name].between(0, LARGEST), rows.c[name] * 1.0)) for name in columns)
-    query = sa.select(sa.func.count(), *map(sa.func.sum, sane)).where(*where)
+    """The row count and column sums, to 12 digits: further digits depend on the row order."""
+    valid = (sa.case((rows.c[name].between(0, LARGEST), rows.c[name] * 1.0)) for name in columns)
+    query = sa.select(sa.func.count(), *map(sa.func.sum, valid)).where(*where)
     return [f"{total or 0:.12g}" for total in snapshot.connection.execute(query).one()]

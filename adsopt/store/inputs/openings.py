@@ -15,9 +15,9 @@ def traffic_by_country(snapshot: Snapshot, calendar: Calendar) -> pd.DataFrame:
     rows = snapshot.rows("observations")
     key = ["hotel_id", "user_country"]
     query = (
-        sa.select(*rows.c[tuple(key)], *sums(rows, ["impressions", "clicks"]))
-        .where(in_window(rows, calendar), rows.c.impressions > 0, is_clean(rows, rows.c.bid_device))
-        .group_by(*rows.c[tuple(key)])
+        sa.select(*rows.c[*key], *sums(rows, ["impressions", "clicks"]))
+        .where(in_window(rows, calendar), rows.c.impressions > 0, is_clean(rows))
+        .group_by(*rows.c[*key])
     )
     found = snapshot.frame(query).groupby(key, as_index=False).sum()  # two spellings become one
     found = found.join(read_hotels(snapshot).hotel_country, on="hotel_id")

@@ -53,8 +53,9 @@ def _list_subcampaigns(
 def _live_days(
     calendar: Calendar, country: pd.DataFrame, bids: pd.DataFrame, oldest_period: "pd.Series[float]"
 ) -> Floats:
+    """For how many of the window's newest days each sub-campaign has been open and switched on."""
     opened, switched_on = (calendar.ages(rows.since.to_numpy()) + 1 for rows in (country, bids))
-    # A first row only says when the record began, if there was traffic before it.
+    # If there was traffic before a country's first row, that row is not the day it opened.
     ran_since = calendar.memory_edges[oldest_period.fillna(0).astype(int)]
     ran_earlier = oldest_period.notna() & (ran_since >= opened)
     opened = np.where(ran_earlier & (country.was_off == 0), np.nan, opened)
@@ -78,7 +79,7 @@ def _with_bids(
 
 
 def read_bid_limits(snapshot: Snapshot, hotels: Collection[str]) -> pd.DataFrame:
-    """The LIMITS by sub-campaign. Where two spellings of a key both have limits, both hold."""
+    """The LIMITS by sub-campaign. If a key is stored in two spellings, the tighter limits apply."""
     given = snapshot.frame(sa.select(snapshot.rows("bid_limits", hotels))).groupby(SUBCAMPAIGN)
     return given.agg({name: "max" if name.startswith("min") else "min" for name in LIMITS})
 

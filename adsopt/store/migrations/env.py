@@ -1,4 +1,4 @@
-"""Alembic's entry point. The caller lends the connection and owns its transaction."""
+"""Alembic's entry point. The caller supplies the connection and owns its transaction."""
 
 from alembic import context
 

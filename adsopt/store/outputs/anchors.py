@@ -1,4 +1,4 @@
-"""Tell the bids that people chose from those that adsopt suggested."""
+"""Find each anchor: the bid that a person last chose, as opposed to one that adsopt suggested."""
 
 from collections.abc import Collection
 from datetime import date, timedelta
@@ -17,13 +17,16 @@ PLATFORM_ROUNDING = 0.005  # half a percent of the bid, besides half a bid_step
 
 
 def with_current_bids(snapshot: Snapshot, subs: pd.DataFrame, as_of: date) -> pd.DataFrame:
-    """Add current_bid: the bid in force, unless that is this very date's advice."""
+    """Add current_bid: the bid in force or, if that is this date's own advice, the one before it.
+
+    A rerun after the advice was applied then starts from the same bids as the first run did.
+    """
     hotels = set(subs.index.get_level_values("hotel_id"))
     tonight = _suggestions(snapshot, hotels, as_of, as_of).reindex(subs.index)
-    # An earlier rerun may have replaced the applied advice, but it kept what it found in force.
+    # An earlier rerun may have overwritten the applied advice, but it recorded it as bid_in_force.
     advice = tonight[["suggested_bid", "bid_in_force"]]
-    steps = advice.mask(advice.eq(tonight.current_bid, axis=0))
-    applied = _is_among(subs.bid_in_force, subs.bid_step, steps)
+    changes = advice.mask(advice.eq(tonight.current_bid, axis=0))
+    applied = _is_among(subs.bid_in_force, subs.bid_step, changes)
     return subs.assign(current_bid=tonight.current_bid.where(applied, subs.bid_in_force))
 
 
@@ -31,27 +34,28 @@ def with_anchors(snapshot: Snapshot, subs: pd.DataFrame, as_of: date) -> pd.Data
     """Add anchor_bid and anchor_is_new. Only earlier dates count, so that a rerun agrees."""
     hotels = set(subs.index.get_level_values("hotel_id"))
     stored = _stored_anchors(snapshot, hotels, as_of).reindex(subs.index)
-    # Switching off chooses no bid: the anchor must still be there when it is switched on again.
+    # A bid of 0 never becomes the anchor, which is needed when the bid is switched on again.
     is_on = subs.current_bid > 0
-    doubted = is_on & stored.notna() & (subs.current_bid != stored)
-    # Last night's rows settle nearly every bid, and spare reading the fortnight's.
+    unexplained = is_on & stored.notna() & (subs.current_bid != stored)
+    # Last night's advice explains nearly every change, so older advice is read only for the rest.
     last_night = _last_night(snapshot, as_of)
     for nights in (last_night, last_night), (as_of - timedelta(RECENT_DAYS), as_of - timedelta(1)):
-        asked = subs[doubted]
+        asked = subs[unexplained]
         past = _suggestions(snapshot, set(asked.index.get_level_values("hotel_id")), *nights)
         past = past.join(asked[["bid_step"]].assign(current_bid_now=asked.current_bid), how="inner")
-        # A bid that is as the latest run found it is no new choice, however old the advice.
+        # A bid that has not moved since the latest run is not a new choice, however old it is.
         is_latest = past.date == past.groupby(SUBCAMPAIGN).date.transform("max")
         not_chosen = past[["suggested_bid"]].assign(unchanged=past.current_bid.where(is_latest))
         known = _is_among(past.current_bid_now, past.bid_step, not_chosen)
-        doubted &= ~subs.index.isin(past.index[known])
-    is_new = doubted | (is_on & stored.isna())
+        unexplained &= ~subs.index.isin(past.index[known])
+    is_new = unexplained | (is_on & stored.isna())
     return subs.assign(anchor_bid=subs.current_bid.where(is_new, stored), anchor_is_new=is_new)
 
 
 def _is_among(
     bid: "pd.Series[float]", step: "pd.Series[float]", others: pd.DataFrame
 ) -> "pd.Series[bool]":
+    """Whether each bid equals any in its row of `others`, allowing for the platform's rounding."""
     gaps = np.abs(others.to_numpy() - bid.to_numpy()[:, None])
     rounding = (step / 2 + PLATFORM_ROUNDING * bid).where(bid > 0, 0).to_numpy()
     return pd.Series((gaps <= rounding[:, None]).any(axis=1), index=bid.index)
@@ -62,7 +66,7 @@ def _suggestions(
 ) -> pd.DataFrame:
     c = bid_suggestions.c
     bids = (c.current_bid, c.suggested_bid, c.bid_in_force)
-    query = sa.select(*c[tuple(SUBCAMPAIGN)], c.as_of.label("date"), *bids)
+    query = sa.select(*c[*SUBCAMPAIGN], c.as_of.label("date"), *bids)
     found = snapshot.frame(
         query.where(of_nights(bid_suggestions, hotels, first, last)), dates=["date"]
     )
@@ -70,13 +74,13 @@ def _suggestions(
 
 
 def _last_night(snapshot: Snapshot, as_of: date) -> date:
-    """The newest that was published before; without one, yesterday."""
+    """The latest published date before as_of, or the day before as_of if there is none."""
     earlier = sa.select(sa.func.max(campaign_plans.c.as_of)).where(campaign_plans.c.as_of < as_of)
     return snapshot.connection.scalar(earlier) or as_of - timedelta(1)
 
 
 def _stored_anchors(snapshot: Snapshot, hotels: Collection[str], as_of: date) -> "pd.Series[float]":
     c = bid_anchors.c
-    query = sa.select(*c[tuple(SUBCAMPAIGN)], c.as_of.label("date"), c.bid)
+    query = sa.select(*c[*SUBCAMPAIGN], c.as_of.label("date"), c.bid)
     earlier = query.where(c.hotel_id.in_(sorted(hotels)), c.as_of < as_of)
     return newest_rows(snapshot.frame(earlier, dates=["date"]), SUBCAMPAIGN, "bid").bid

@@ -12,14 +12,14 @@ from adsopt.domain.columns import Floats
 from adsopt.domain.names import SUBCAMPAIGN
 from adsopt.domain.portfolio import Portfolio
 from adsopt.store.db.snapshot import Snapshot
-from adsopt.store.tables.growth import coldstart_priors
+from adsopt.store.tables.bids import coldstart_priors
 from adsopt.theses.daily import ColdStartCurve
 
 
 def priors_in_force(
     snapshot: Snapshot, portfolio: Portfolio, tonight: pd.DataFrame | None = None
 ) -> pd.DataFrame:
-    """The newest curves, as they will stand once `tonight`'s rows have replaced the date's."""
+    """Each sub-campaign's newest curve. `tonight` has unsaved rows that replace this date's."""
     hotels, as_of = set(portfolio.campaigns.hotel_id), portfolio.calendar.as_of
     if tonight is None:
         return _latest(snapshot, hotels, as_of)
@@ -31,13 +31,13 @@ def priors_in_force(
 
 
 def starting_bids_of(priors: pd.DataFrame, portfolio: Portfolio) -> Floats:
-    """For each of the portfolio's sub-campaigns; NaN without one."""
+    """The starting bid of each of the portfolio's sub-campaigns, or NaN where it has none."""
     starts = priors[priors.is_starting_bid > 0].groupby(SUBCAMPAIGN).bid.min()
     return starts.reindex(pd.MultiIndex.from_frame(portfolio.keys())).to_numpy(float)
 
 
 def cold_curves(priors: pd.DataFrame, portfolio: Portfolio) -> dict[int, ColdStartCurve]:
-    """By the row in the portfolio's sub-campaigns."""
+    """The usable curves, keyed by their row in portfolio.subs."""
     rows = priors.merge(portfolio.keys().reset_index(names="sub"), on=SUBCAMPAIGN)
     rows["sd"] = (rows.clicks_high - rows.clicks_low) / (2 * INTERVAL_SDS)
     rows = rows[(rows.bid > 0) & (rows.clicks >= 0) & (rows.cost >= 0) & (rows.sd >= 0)]
@@ -64,7 +64,7 @@ def _latest(snapshot: Snapshot, hotels: Collection[str], day: date) -> pd.DataFr
 
 
 def _curve(table: Floats) -> ColdStartCurve:
-    """A method that has no kernel stores none: then the curve's bids and interval give one."""
+    """Where no kernel parameters were stored, they are estimated from the bids and intervals."""
     bids, clicks, sd, cost, length_scale, variance = table.T
     return ColdStartCurve(
         bids,

@@ -1,4 +1,4 @@
-"""Read a night's stored bids, with what a bid file says beside them."""
+"""Read a night's stored bids, with the other columns that a bid file needs."""
 
 from datetime import date
 

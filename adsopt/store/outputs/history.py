@@ -1,4 +1,4 @@
-"""What earlier runs left behind: read it for status, and remove it for prune."""
+"""Read past runs for `adsopt status`, and delete old results for `adsopt prune`."""
 
 from dataclasses import dataclass, fields
 from datetime import date, datetime
@@ -10,12 +10,13 @@ import sqlalchemy as sa
 from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.inputs.cleaning import up_to
 from adsopt.store.tables import OWN_TABLES
-from adsopt.store.tables.runs import runs
+from adsopt.store.tables.bids import runs
 
 NIGHT_COMMANDS = ("nightly", "suggest-bids")
 FINISHED = ("done", "partial")
 
-# Tables of one group lose a date together. Anchors and trends are in none: later nights need them.
+# A date is deleted from all the tables of a group at once. Anchors and trends are never deleted,
+# because later nights need them.
 PRUNABLE = (
     ("campaign_plans", "bid_suggestions", "market_priors"),
     ("opportunity_suggestions",),
@@ -41,7 +42,7 @@ def last_runs(snapshot: Snapshot, count: int) -> list[PastRun]:
 
 
 def last_nights(snapshot: Snapshot) -> list[PastRun]:
-    """Runs that planned every hotel, by date and newest first, so a backfill hides no failure."""
+    """Bid runs over all hotels, latest as_of first, so that a backfill cannot hide a failure."""
     whole = sa.select(runs).where(runs.c.command.in_(NIGHT_COMMANDS), runs.c.hotels.is_(None))
     return _past_runs(snapshot, whole.order_by(runs.c.as_of.desc(), runs.c.id.desc()))
 

@@ -1,4 +1,4 @@
-"""Read back what nights have published, and what became of their advice."""
+"""Read back what nights have published, and whether their advice was applied."""
 
 from collections.abc import Collection
 from datetime import date, timedelta
@@ -11,7 +11,7 @@ from adsopt.domain.portfolio import Campaigns
 from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.inputs.cleaning import LARGEST, Expression, during, is_clean, observed_bid
 from adsopt.store.inputs.dated import of_nights, open_countries
-from adsopt.store.inputs.observations import sums, unvalued_conversions
+from adsopt.store.inputs.observations import read_by_day, sums, unvalued_conversions
 from adsopt.store.outputs.anchors import PLATFORM_ROUNDING
 from adsopt.store.tables import OWN_TABLES
 from adsopt.store.tables.bids import bid_suggestions
@@ -38,32 +38,33 @@ def read_openings(snapshot: Snapshot, hotels: Collection[str], as_of: date) -> p
 
 
 def read_uptake(snapshot: Snapshot, campaigns: Campaigns, first: date, last: date) -> pd.DataFrame:
-    """By campaign and night: how many changes were advised and applied, and what they carried.
+    """By campaign and night: how many bid changes were advised, and how many were applied.
 
-    Only bids whose value that day is known count. `advised_cost` is their expected cost, and
-    `applied_cost` that of the ones that were as advised, changed or not.
+    A suggestion counts only if the actual bid on its day is known. `advised_cost` is the expected
+    cost of all such suggestions, and `applied_cost` of those whose actual bid matched, whether or
+    not a change was advised.
     """
     advice = _advice_with_bid_seen(snapshot, campaigns, first, last)
     c = advice.c
     move = sa.func.abs(sa.func.coalesce(c.current_bid, 0) - c.suggested_bid)
-    miss = sa.func.abs(observed_bid(snapshot, advice) - c.suggested_bid)
+    gap = sa.func.abs(observed_bid(snapshot, advice) - c.suggested_bid)
     group = [
-        *c[tuple(CAMPAIGN)],
+        *c[*CAMPAIGN],
         c.date.label("as_of"),
         (move > 0).label("is_change"),
-        (miss <= _allowed_miss(advice, campaigns, move)).label("is_applied"),
+        (gap <= _tolerance(advice, campaigns, move)).label("is_applied"),
     ]
     totals = sa.func.count().label("bids"), sa.func.sum(c.expected_cost).label("cost")
     found = snapshot.frame(sa.select(*group, *totals).group_by(*group), dates=["as_of"])
     found = found.dropna(subset="is_applied")
     changes, cost = found.bids * found.is_change, found.cost.fillna(0)
-    tallies = found[CAMPAIGN_NIGHT].assign(
+    uptake = found[CAMPAIGN_NIGHT].assign(
         advised_changes=changes,
         applied_changes=changes * found.is_applied,
         advised_cost=cost,
         applied_cost=cost * found.is_applied,
     )
-    return tallies.groupby(CAMPAIGN_NIGHT).sum().reset_index()
+    return uptake.groupby(CAMPAIGN_NIGHT).sum().reset_index()
 
 
 def read_outcomes(
@@ -71,13 +72,9 @@ def read_outcomes(
 ) -> pd.DataFrame:
     """By campaign and day: cost, conversion_value, and the conversions that lack a value."""
     rows = snapshot.rows("observations", hotels)
-    key = [rows.c.hotel_id, rows.c.date.label("as_of"), rows.c.metasearch]
-    query = (
-        sa.select(*key, *sums(rows, ["cost", "conversion_value"]), unvalued_conversions(rows))
-        .where(during(rows.c.date, first, last), is_clean(rows, rows.c.bid_device))
-        .group_by(*key)
-    )
-    return snapshot.frame(query, dates=["as_of"]).groupby(CAMPAIGN_NIGHT).sum().reset_index()
+    totals = [*sums(rows, ["cost", "conversion_value"]), unvalued_conversions(rows)]
+    found = read_by_day(snapshot, rows, totals, during(rows.c.date, first, last), is_clean(rows))
+    return found.rename(columns={"date": "as_of"}).groupby(CAMPAIGN_NIGHT).sum().reset_index()
 
 
 def _advice_with_bid_seen(
@@ -96,9 +93,12 @@ def _advice_with_bid_seen(
     return query.where(advised, advice.suggested_bid.is_not(None)).subquery()
 
 
-def _allowed_miss(advice: sa.Subquery, campaigns: Campaigns, move: Expression) -> Expression:
-    """The platform's rounding, but a bid left as it was is not a small change applied."""
-    key = sa.tuple_(*advice.c[tuple(CAMPAIGN)])
+def _tolerance(advice: sa.Subquery, campaigns: Campaigns, move: Expression) -> Expression:
+    """How far an applied bid may be from the suggestion, because of the platform's rounding.
+
+    It is at most half the advised move, so that an unchanged bid does not count as applied.
+    """
+    key = sa.tuple_(*advice.c[*CAMPAIGN])
     steps = campaigns.frame().groupby("bid_step")[CAMPAIGN]
     cases = [(key.in_(rows.to_numpy().tolist()), step) for step, rows in steps]
     bid_step = sa.case((sa.false(), 0), *cases[:-1], else_=cases[-1][1])

@@ -11,8 +11,7 @@ import sqlalchemy as sa
 from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.tables import OWN_TABLES
 
-STATEMENT_ROWS = 50  # SQLite inserts them twice as fast together as one by one
-STATEMENT_CHARACTERS = 250_000  # under 1 MB in any script, the smallest usual max_allowed_packet
+MAX_STATEMENT_CHARACTERS = 250_000  # at most 1 MB, the smallest usual max_allowed_packet
 
 
 def latest_date(snapshot: Snapshot, table: str) -> date | None:
@@ -32,34 +31,29 @@ def replace_rows(
 
 
 def insert_rows(snapshot: Snapshot, table: sa.TableClause, rows: pd.DataFrame) -> None:
-    """Insert the table's own columns of a frame, whose dates are ISO text. NaN becomes NULL."""
+    """Insert those of the frame's columns that the table has. Dates are ISO text; NaN is NULL."""
     if rows.empty:
         return
-    # Rows go straight to the driver: SQLAlchemy's work on each value costs more than the insert.
+    # The rows go straight to the driver. Through SQLAlchemy's insert(), importing a week of
+    # 535 campaigns takes nearly twice the CPU time, on either database.
     connection = snapshot.connection
     names = [column.name for column in table.c if column.name in rows]
     statement = str(table.insert().compile(connection, column_keys=names))
-    start, _, marks = statement.rpartition(" VALUES ")
     if connection.dialect.name == "sqlite":
-        for count, values in _bound_values(rows[names]):
-            connection.exec_driver_sql(f"{start} VALUES {','.join([marks] * count)}", values)
+        columns = (np.where(rows[n].isna(), np.array(None), rows[n]).tolist() for n in names)
+        connection.exec_driver_sql(statement, list(zip(*columns, strict=True)))
     else:
-        for literals in _escaped_values(connection, rows[names]):
-            text = f"{start.replace('%%', '%')} VALUES {literals}"
-            connection.exec_driver_sql(text, None, {"no_parameters": True})
-
-
-def _bound_values(rows: pd.DataFrame) -> Iterator[tuple[int, list[tuple[Any, ...]]]]:
-    """How many rows a statement takes, and the values for each time that it is run."""
-    cells = np.where(rows.isna(), np.array(None), rows.to_numpy(object))
-    rest, most = np.split(cells, [len(rows) % STATEMENT_ROWS])
-    for count, part in ((len(rest), rest), (STATEMENT_ROWS, most)):
-        if len(part):
-            yield count, list(map(tuple, part.reshape(len(part) // count, -1).tolist()))
+        start = statement.rpartition(" VALUES ")[0].replace("%%", "%")
+        for values in _escaped_values(connection, rows[names]):
+            connection.exec_driver_sql(f"{start} VALUES {values}", None, {"no_parameters": True})
 
 
 def _escaped_values(connection: sa.Connection, rows: pd.DataFrame) -> Iterator[str]:
-    """PyMySQL escapes each distinct value once. Left to itself, it would escape every cell."""
+    """The rows as SQL text for MariaDB, in pieces that each fit in one statement.
+
+    Each distinct value is escaped once, whereas PyMySQL's executemany escapes every cell. That
+    saves a quarter of the CPU time of importing a week of 535 campaigns.
+    """
     driver: Any = connection.connection.driver_connection
     columns = []
     for _, column in rows.items():
@@ -67,5 +61,5 @@ def _escaped_values(connection: sa.Connection, rows: pd.DataFrame) -> Iterator[s
         literals = [*map(driver.escape, distinct.tolist()), "NULL"]
         columns.append(np.array(literals, object)[codes].tolist())
     tuples = [f"({','.join(row)})" for row in zip(*columns, strict=True)]
-    step = max(1, STATEMENT_CHARACTERS // max(map(len, tuples)))
+    step = max(1, MAX_STATEMENT_CHARACTERS // max(map(len, tuples)))
     return (",".join(tuples[at : at + step]) for at in range(0, len(tuples), step))

@@ -15,9 +15,9 @@ from adsopt.errors import AdsoptError
 from adsopt.store.db.database import Database
 from adsopt.store.db.lock import try_lock
 from adsopt.store.db.snapshot import Snapshot
-from adsopt.store.tables.runs import runs
+from adsopt.store.tables.bids import runs
 
-LONGEST_MESSAGE = 10_000  # characters, which a TEXT column holds in any script
+MAX_MESSAGE_LENGTH = 10_000  # fits a TEXT column, even at four bytes a character
 DIED = "It stopped without recording its end: it was killed, or lost the database."
 IS_RUNNING = runs.c.outcome == "running"
 
@@ -42,13 +42,13 @@ class Run:
 def recorded(
     database: Database, command: str, as_of: date | None, hotels: Sequence[str] = ()
 ) -> Iterator[Run]:
-    """Hold the lock, and keep a runs row. If another run holds it, nothing is written."""
+    """Hold the lock, and log the run in `runs`. Raises if another run holds the lock."""
     with ExitStack() as held:
         with database.reading():
-            pass  # a missing or newer database is refused before anything is made beside it
+            pass  # refuses a missing or too new database before a lock file is created
         if not database.retried(lambda: held.enter_context(try_lock(database))):
             raise AdsoptError(
-                f"The {database.name} is in use by {_holder(database)}. "
+                f"The {database.name} is in use by {_lock_holder(database)}. "
                 "Wait for it to finish; --dry-run works meanwhile."
             )
         run = database.retried(lambda: _begin(database, command, as_of, hotels))
@@ -60,7 +60,7 @@ def recorded(
 
 
 def now() -> datetime:
-    """As runs stores times: in UTC, to the second."""
+    """The time as the `runs` table stores it: in UTC, to the second."""
     return datetime.now(UTC).replace(tzinfo=None, microsecond=0)
 
 
@@ -83,7 +83,7 @@ def _begin(database: Database, command: str, as_of: date | None, hotels: Sequenc
 
 
 def _record_failure(database: Database, run: Run, error: BaseException) -> None:
-    """If the database is what failed, the next run records it."""
+    """If the database itself has failed, the next run marks this one as interrupted."""
     if isinstance(error, Exception):
         ending = _ending("failed", str(error) or type(error).__name__)
     else:
@@ -93,11 +93,12 @@ def _record_failure(database: Database, run: Run, error: BaseException) -> None:
 
 
 def _ending(outcome: str, message: str) -> sa.Update:
-    storable = message[:LONGEST_MESSAGE].encode(errors="replace").decode()  # a file name may not be
+    # A file name in the message may not be valid Unicode.
+    storable = message[:MAX_MESSAGE_LENGTH].encode(errors="replace").decode()
     return runs.update().values(end=now(), outcome=outcome, message=storable or None)
 
 
-def _holder(database: Database) -> str:
+def _lock_holder(database: Database) -> str:
     with suppress(AdsoptError), database.attempt(writes=False) as snapshot:
         newest = runs.select().where(IS_RUNNING).order_by(runs.c.id.desc())
         if run := snapshot.connection.execute(newest).first():

@@ -7,12 +7,12 @@ import sqlalchemy as sa
 
 from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.outputs.results import insert_rows
-from adsopt.store.tables.trends import country_trends
+from adsopt.store.tables.bids import country_trends
 from adsopt.trends.series import PAIR, SPAN_DAYS, latest_directions
 
 
 def stored_directions(snapshot: Snapshot, last_day: date) -> "pd.Series[int]":
-    """latest_directions of the six months that end on a run's last observed day."""
+    """Each country pair's latest stored direction, in the six months up to last_day."""
     columns = country_trends.c[*PAIR, "detected_on", "direction"]
     found = snapshot.frame(sa.select(*columns).where(_in_span(last_day)), texts=["detected_on"])
     return latest_directions(found.astype({"direction": int}))

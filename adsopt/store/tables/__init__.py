@@ -1,9 +1,9 @@
-"""The tables of docs/tables.md."""
+"""Table definitions. docs/tables.md describes each column."""
 
-from adsopt.store.tables import bids, growth, runs, trends
+from adsopt.store.tables import bids
 from adsopt.store.tables.columns import OWN_TABLES
 
-__all__ = ["OWN_TABLES", "bids", "growth", "runs", "trends"]
+__all__ = ["OWN_TABLES", "bids"]
 
-FORMAT_TABLE = "adsopt_format"  # Alembic's version table, named apart from the platform's own
-FORMAT = "0001"
+FORMAT_TABLE = "adsopt_format"  # Alembic's version table, renamed in case the platform has one
+FORMAT = "0001"  # the newest migration

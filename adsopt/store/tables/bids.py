@@ -1,8 +1,8 @@
-"""What suggest-bids writes."""
+"""adsopt's own tables, which the migrations create."""
 
 import sqlalchemy as sa
 
-from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN
+from adsopt.domain.names import CAMPAIGN, COUNTRY, SUBCAMPAIGN
 from adsopt.store.tables.columns import MARIADB, OWN_TABLES, dated_table, keys, numbers
 
 bid_suggestions = dated_table(
@@ -39,4 +39,61 @@ market_priors = dated_table(
     "market_priors",
     sa.Column("basis", sa.JSON, nullable=False),
     sa.Column("prior", sa.JSON, nullable=False),
+)
+
+opportunity_suggestions = dated_table(
+    "opportunity_suggestions",
+    *keys(*COUNTRY),
+    sa.Column("priority", sa.Integer, nullable=False),
+    *numbers("score"),
+    sa.Column("trend", sa.Integer),
+    sa.Column("method", sa.String(16)),
+    *numbers("score_low", "score_high", "expected_clicks", "expected_cost", "expected_revenue"),
+    sa.Column("evidence_hotels", sa.Integer),
+    *numbers("evidence_clicks"),
+    sa.Column("reason", sa.Text),
+)
+
+coldstart_priors = dated_table(
+    "coldstart_priors",
+    *keys(*SUBCAMPAIGN),
+    sa.Column("bid", sa.Double, primary_key=True),
+    *numbers("clicks", "clicks_low", "clicks_high", "cost"),
+    sa.Column("is_starting_bid", sa.Boolean, nullable=False),
+    sa.Column("method", sa.String(16), nullable=False),
+    *numbers("length_scale", "variance"),
+)
+
+country_trends = sa.Table(
+    "country_trends",
+    OWN_TABLES,
+    *keys("hotel_country", "user_country"),
+    sa.Column("detected_on", sa.Date, primary_key=True),
+    sa.Column("direction", sa.Integer, nullable=False),
+    sa.Column("detector", sa.String(16), nullable=False),
+    sa.Column("started_on", sa.Date),
+    *numbers("factor"),
+    **MARIADB,
+)
+
+# A run may detect nothing, so country_trends alone cannot say which date was last published.
+trend_runs = dated_table("trend_runs", sa.Column("detector", sa.String(16), nullable=False))
+
+runs = sa.Table(
+    "runs",
+    OWN_TABLES,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("command", sa.String(32), nullable=False),
+    sa.Column("as_of", sa.Date),
+    sa.Column("start", sa.DateTime, nullable=False),
+    sa.Column("end", sa.DateTime),
+    sa.Column("outcome", sa.String(16), nullable=False),
+    sa.Column("counts", sa.JSON),
+    sa.Column("version", sa.String(32), nullable=False),
+    sa.Column("settings", sa.JSON, nullable=False),
+    sa.Column("message", sa.Text),
+    sa.Column("hotels", sa.JSON(none_as_null=True)),
+    sa.Column("host", sa.String(255)),
+    sa.Column("pid", sa.Integer),
+    **MARIADB,
 )

@@ -1,10 +1,10 @@
-"""Column types that many tables share, and the catalogue of adsopt's own tables."""
+"""Column types that many tables share, and the MetaData of adsopt's own tables."""
 
 from typing import Any
 
 import sqlalchemy as sa
 
-# A binary collation, so that both databases tell the same hotels apart.
+# A binary collation, so that MariaDB compares ids case-sensitively, as SQLite does.
 MARIADB: dict[str, Any] = {
     "mysql_engine": "InnoDB",
     "mysql_charset": "utf8mb4",
