@@ -5,10 +5,12 @@ from datetime import date
 
 import numpy as np
 
-from adsopt.jobs.suggest_bids import plan_batch
 from adsopt.knapsack.hull import Frontier
-from adsopt.pipeline.request import Request, no_progress
-from adsopt.pipeline.survey import Survey
+from adsopt.pipeline.batches import map_batches
+from adsopt.pipeline.market import fit_market
+from adsopt.pipeline.request import Request
+from adsopt.pipeline.run import run_job
+from adsopt.pipeline.strategies import pooled_plan
 from adsopt.settings import Settings
 from adsopt.store.db.database import Database
 from benchmarks.references import highs_revenue
@@ -46,13 +48,8 @@ def _compared(decision) -> tuple[float, float, np.ndarray]:
 
 
 def _decisions(url: str, as_of: date) -> list:
-    decisions = []
+    def plan(run):
+        return map_batches(run, fit_market(run), pooled_plan, "")
 
-    def keep(decision, *_):
-        decisions.append(decision)
-
-    settings = Settings()
-    with Database(settings, url).reading() as snapshot:
-        survey = Survey(snapshot, settings, Request(as_of), no_progress, pools=True)
-        survey.map(lambda batch: plan_batch("pooled", batch, witness=keep), "")
-    return decisions
+    plans = run_job(Database(Settings(), url), Request(as_of, workers=1), plan)
+    return [decision for plan in plans for decision, *_ in plan.workings]

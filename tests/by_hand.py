@@ -2,7 +2,11 @@
 
 import numpy as np
 
-from adsopt.pipeline.reading import FirstLook
+from adsopt.pipeline.batches import map_batches
+from adsopt.pipeline.market import fit_market
+from adsopt.pipeline.reading import check_loads, read_checked_portfolio, read_unchecked_days
+from adsopt.pipeline.request import Request
+from adsopt.pipeline.run import run_job
 from adsopt.settings import DataSettings, Settings
 from adsopt.store.db.database import Database
 from tests.agency import AS_OF, day
@@ -42,8 +46,22 @@ def read(agency, as_of=AS_OF, **data):
     settings = Settings(data=DataSettings(**data))
     calendar = settings.data.calendar(as_of)
     with Database(settings, agency.url).reading() as snapshot:
-        look = FirstLook.at(snapshot, ["0001"], calendar)
-        return look.portfolio(look.loads())
+        return first_hotel(snapshot, calendar)
+
+
+def first_hotel(snapshot, calendar):
+    loads = check_loads(calendar, snapshot, read_unchecked_days(calendar, snapshot, ["0001"]))
+    return read_checked_portfolio(calendar, loads, snapshot, ["0001"])
+
+
+def only_batch(agency):
+    """All the hotels, with their market, as a strategy is given them."""
+
+    def job(run):
+        return map_batches(run, fit_market(run), lambda batch: batch, "")
+
+    [batch] = run_job(Database(Settings(), agency.url), Request(AS_OF), job)
+    return batch
 
 
 def same(found, expected):

@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from types import FrameType
@@ -17,16 +17,25 @@ from adsopt.cli.logs import log, print_error
 from adsopt.errors import AdsoptError
 
 STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
+EXIT_WITH_FAULTS = 3
 SIGNALLED = 128  # a shell's convention: this plus the signal's number
 CLOSED_PIPE = SIGNALLED + 13
 
-# A URL typed in the wrong place is quoted back as an unknown command, argument or file.
+# Passwords, in case a URL typed in the wrong place is quoted as an unknown command or file.
 IN_QUERY = re.compile(r"([?&]password=).*")
 IN_LOGIN = re.compile(r"(\w:/+[^:/\s]*:).*(?=@)")
 
 
+def exit_if_faults(faults: Sequence[str]) -> None:
+    """Names each fault on stderr, and exits 3 if there is one."""
+    for fault in faults:
+        log.error("%s", fault)
+    if faults:
+        click.get_current_context().exit(EXIT_WITH_FAULTS)
+
+
 @contextmanager
-def ending_clearly(context: click.Context) -> Iterator[None]:
+def exit_on_failure(context: click.Context) -> Iterator[None]:
     received: list[signal.Signals] = []
     try:
         with _interrupted_by_signals(received):
@@ -61,8 +70,10 @@ def _interrupted_by_signals(received: list[signal.Signals]) -> Iterator[None]:
 
     may_listen = threading.current_thread() is threading.main_thread()
     stops = [each for each in signal.Signals if may_listen and each.name in STOP_SIGNALS]
-    heeded = [each for each in stops if signal.getsignal(each) != signal.SIG_IGN]  # as by nohup
-    earlier = {each: signal.signal(each, stop) for each in heeded}
+    handled = [
+        each for each in stops if signal.getsignal(each) != signal.SIG_IGN
+    ]  # nohup ignores one
+    earlier = {each: signal.signal(each, stop) for each in handled}
     try:
         yield
     finally:

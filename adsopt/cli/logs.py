@@ -30,7 +30,7 @@ class JsonLines(logging.Formatter):
 
 
 class WarnOnce(logging.Filter):
-    """The steps of a night often have the same thing to say."""
+    """Drops a repeated warning, since a night's steps often give the same one."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -51,7 +51,7 @@ def start_logging(*, quiet: bool = False, verbose: bool = False, as_json: bool =
     log.handlers = [handler]
     log.setLevel("DEBUG" if verbose else "WARNING" if quiet or for_a_person else "INFO")
 
-    # What libraries log or warn of takes the same form.
+    # Libraries' logs and warnings take the same form.
     logging.lastResort = handler
     logging.getLogger("py.warnings").handlers = [handler]
     logging.captureWarnings(True)
@@ -60,7 +60,7 @@ def start_logging(*, quiet: bool = False, verbose: bool = False, as_json: bool =
 
 
 def print_error(message: str) -> None:
-    """The last words of a command that failed."""
+    """The message of a command that failed."""
     if click.get_current_context().meta.get(AS_JSON):
         log.error("%s", message)
     else:

@@ -1,198 +1,131 @@
-"""Options that several commands share. Each decorator hands its command one ready value."""
+"""Options that several commands share. Their names are those of the Python API's arguments."""
 
-from collections.abc import Callable
-from contextlib import nullcontext, redirect_stdout
-from dataclasses import replace
-from datetime import date, datetime
-from functools import wraps
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from functools import reduce
 from io import StringIO
 from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-Command = Callable[..., None]
+import adsopt
+from adsopt.cli.logs import progress, start_logging
 
-PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+if TYPE_CHECKING:
+    from adsopt.api import Connection
+
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+FILE = click.Path(dir_okay=False, path_type=Path)
 
 
-def choice(literal: Any) -> "click.Choice[str]":
-    return click.Choice(get_args(literal), case_sensitive=False)
+def choice(*words: Any) -> "click.Choice[str]":
+    """From some words, or from one Literal type."""
+    return click.Choice(get_args(words[0]) or words, case_sensitive=False)
 
 
-config_option = click.option(
-    "--config",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    envvar="ADSOPT_CONFIG",
-    help="Settings in TOML. Else ADSOPT_CONFIG, else the defaults.",
+def _together(*options: Decorator) -> Decorator:
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+def _for_connecting(*names: str, **attributes: Any) -> Decorator:
+    """An option that goes to `connected`, and not to the command's function."""
+
+    def keep(context: click.Context, option: click.Parameter, value: Any) -> None:
+        context.meta[f"adsopt.{option.name}"] = value
+
+    return click.option(*names, expose_value=False, callback=keep, **attributes)
+
+
+CONFIG: dict[str, Any] = {
+    "type": click.Path(path_type=Path),
+    "metavar": "FILE",
+    "envvar": "ADSOPT_CONFIG",
+    "help": "The settings file, in TOML. Default: ADSOPT_CONFIG, or the built-in settings.",
+}
+database_options = _together(
+    _for_connecting(
+        "--database",
+        metavar="URL",
+        help="Default: ADSOPT_DATABASE_URL, then the settings, then sqlite:///adsopt.db.",
+    ),
+    _for_connecting("--config", **CONFIG),
+    _for_connecting("--quiet", "-q", is_flag=True, help="Print nothing unless something is wrong."),
+    _for_connecting("--verbose", is_flag=True, help="Log details, and a bug's traceback."),
+    _for_connecting(
+        "--log-format",
+        type=choice("text", "json"),
+        default="text",
+        help="json logs one object a line on stderr.",
+    ),
 )
 
 
-_database_option = click.option(
-    "--database",
-    "url",
-    metavar="URL",
-    envvar="ADSOPT_DATABASE_URL",
-    help="Else ADSOPT_DATABASE_URL, else the settings file, else sqlite:///adsopt.db.",
-)
-_quiet_option = click.option(
-    "--quiet", "-q", is_flag=True, help="Print nothing unless something is wrong."
-)
-_verbose_option = click.option(
-    "--verbose", is_flag=True, help="Log details, and a bug's traceback."
-)
-_log_format_option = click.option(
-    "--log-format",
-    type=click.Choice(["text", "json"], case_sensitive=False),
-    default="text",
-    help="json logs one object a line on stderr.",
-)
+@contextmanager
+def connected(*, prints_data: bool = False) -> Iterator["Connection"]:
+    """Applies the database_options, and shows progress until the block ends."""
+    context = click.get_current_context()
+    names = ("database", "config", "quiet", "verbose", "log_format")
+    url, config, quiet, verbose, log_format = (context.meta[f"adsopt.{name}"] for name in names)
+    if quiet and verbose:
+        raise click.UsageError("--quiet and --verbose contradict each other. Give one.")
+    start_logging(quiet=quiet, verbose=verbose, as_json=log_format == "json")
+    # --quiet drops summaries, but never rows that the user may be saving.
+    if quiet and not prints_data and context.params.get("output_format", "table") == "table":
+        context.with_resource(redirect_stdout(StringIO()))
+    with progress() as report:
+        yield adsopt.connect(url, config, report)
 
 
-def with_database(command: Command) -> Command:
-    """Passes `database`, which carries the settings, and sets up logging."""
-
-    @_database_option
-    @config_option
-    @_quiet_option
-    @_verbose_option
-    @_log_format_option
-    @wraps(command)
-    def opened(
-        url: str | None,
-        config: Path | None,
-        quiet: bool,
-        verbose: bool,
-        log_format: str,
-        **options: Any,
-    ) -> None:
-        if quiet and verbose:
-            raise click.UsageError("--quiet and --verbose contradict each other. Give one.")
-
-        from adsopt.cli.logs import start_logging
-        from adsopt.settings import load_settings
-
-        start_logging(quiet=quiet, verbose=verbose, as_json=log_format == "json")
-        settings = load_settings(config)
-
-        from adsopt.store.db.database import Database
-
-        with redirect_stdout(StringIO()) if quiet and not _prints_data(options) else nullcontext():
-            command(database=Database(settings, url), **options)
-
-    return opened
+def hotel_option(help_text: str = "Only this hotel. Repeatable.") -> Decorator:
+    return click.option(
+        "--hotel",
+        metavar="ID",
+        multiple=True,
+        callback=lambda *given: given[-1] or None,
+        help=help_text,
+    )
 
 
-def _prints_data(options: dict[str, Any]) -> bool:
-    """--quiet drops summaries, but never rows that the user may be saving."""
-    if click.get_current_context().command.name == "export":
-        return options["path"] is None
-    return options.get("output_format") in ("csv", "json") or bool(options.get("template"))
-
-
-def _as_day(_context: click.Context, _option: click.Parameter, given: datetime | None) -> date:
-    if given and not 2000 <= given.year < 2200:
-        raise click.BadParameter("the year must lie between 2000 and 2199.")
-    return given.date() if given else date.today()
+def plot_option(drawn: str) -> Decorator:
+    help_text = f"Draw {drawn} into a .png, .svg or .pdf file."
+    return click.option("--plot", type=FILE, metavar="FILE", help=help_text)
 
 
 as_of_option = click.option(
     "--as-of",
     type=click.DateTime(["%Y-%m-%d"]),
-    callback=_as_day,
     metavar="YYYY-MM-DD",
     help="The day on which the bids will apply. Default: today.",
-)
-hotel_option = click.option(
-    "--hotel", "hotels", metavar="ID", multiple=True, help="Only this hotel. Repeatable."
 )
 format_option = click.option(
     "--format",
     "output_format",
-    type=click.Choice(["table", "csv", "json"], case_sensitive=False),
+    type=choice("table", "csv", "json"),
     default="table",
     help="table is a summary; csv and json give every row.",
 )
-
-
-def _as_plot(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
-    """Checked now, rather than after minutes of work."""
-    if path and path.suffix.lower() not in PLOT_SUFFIXES:
-        raise click.BadParameter(f"its name must end in one of {', '.join(PLOT_SUFFIXES)}.")
-    if path and not path.parent.is_dir():
-        raise click.BadParameter(f"there is no folder {path.parent}.")
-    return path
-
-
-def plot_option(drawn: str) -> Callable[[Command], Command]:
-    return click.option(
-        "--plot",
-        type=click.Path(dir_okay=False, writable=True, path_type=Path),
-        callback=_as_plot,
-        metavar="FILE",
-        help=f"Draw {drawn} into a .png, .svg or .pdf file.",
-    )
-
-
-def with_request(command: Command) -> Command:
-    """For commands that decide: passes `request` and `output_format`."""
-
-    @as_of_option
-    @hotel_option
-    @click.option("--dry-run", is_flag=True, help="Print, and write nothing.")
-    @click.option(
-        "--publish",
-        is_flag=True,
-        help="Write even an experiment: another method than the configured one, or an earlier "
-        "date than the latest published.",
-    )
-    @format_option
-    @wraps(command)
-    def asked(
-        as_of: date, hotels: tuple[str, ...], dry_run: bool, publish: bool, **options: Any
-    ) -> None:
-        if dry_run and publish:
-            raise click.UsageError("--dry-run and --publish contradict each other. Give one.")
-
-        from adsopt.pipeline.request import Request
-
-        command(request=Request(as_of, hotels, dry_run, publish), **options)
-
-    return asked
-
-
-def with_dry_request(command: Command) -> Command:
-    """For commands that only read, beneath their --as-of and --hotel: passes `request`."""
-
-    @wraps(command)
-    def asked(as_of: date, hotels: tuple[str, ...], **options: Any) -> None:
-        from adsopt.pipeline.request import Request
-
-        command(request=Request(as_of, hotels, dry_run=True), **options)
-
-    return asked
-
-
-def with_crew(command: Command) -> Command:
-    """Goes beneath with_request and with_database, and adds any workers to the `request`."""
-
-    @click.option(
+worker_options = _together(
+    click.option(
         "--workers",
         type=click.IntRange(1, 61),
         metavar="N",
-        help="Read and plan hotels in this many processes. Default: one a core, up to 4, where "
-        "there are hotels enough.",
-    )
-    @click.option("--scheduler", metavar="ADDRESS", help="Or on this Dask cluster's workers.")
-    @wraps(command)
-    def staffed(workers: int | None, scheduler: str | None, **options: Any) -> None:
-        if workers and scheduler:
-            raise click.UsageError("--workers and --scheduler contradict each other. Give one.")
-
-        from adsopt.pipeline.crew import Crew
-
-        options["request"] = replace(options["request"], crew=Crew(workers, scheduler))
-        command(**options)
-
-    return staffed
+        help="Use this many processes. Default: one for every 50 hotels, up to 4 or the number "
+        "of cores.",
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Use this Dask cluster's workers instead."),
+)
+run_options = _together(
+    as_of_option,
+    hotel_option(),
+    click.option("--dry-run", is_flag=True, help="Print the results, and save nothing."),
+    click.option(
+        "--publish",
+        is_flag=True,
+        help="Save results that are otherwise only printed: those of another method than the "
+        "configured one, or for an earlier date than the latest saved.",
+    ),
+    format_option,
+    database_options,
+    worker_options,
+)

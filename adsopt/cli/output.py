@@ -1,7 +1,6 @@
 """Results, on stdout."""
 
 import json
-import logging
 import sys
 from collections.abc import Iterable, Sequence
 
@@ -12,9 +11,6 @@ from rich.console import Console
 from rich.table import Table
 
 from adsopt.files.spreadsheets import as_plain_text
-
-log = logging.getLogger(__name__)
-EXIT_WITH_FAULTS = 3
 
 
 def print_rows(rows: pd.DataFrame, output_format: str) -> None:
@@ -53,11 +49,3 @@ def print_destination(database_name: str, why_unpublished: str) -> None:
         click.echo(f"\nNothing was written: {why_unpublished}.")
     else:
         click.echo(f"\nWritten to the {database_name}.")
-
-
-def finish(faults: Sequence[str]) -> None:
-    """Name each fault on stderr, and exit 3 if there is one."""
-    for fault in faults:
-        log.error("%s", fault)
-    if faults:
-        click.get_current_context().exit(EXIT_WITH_FAULTS)

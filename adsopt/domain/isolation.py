@@ -17,7 +17,7 @@ T = TypeVar("T")
 def isolating_failures(
     portfolio: Portfolio, work: Callable[[Portfolio], T], failed: Callable[[Portfolio, str], T]
 ) -> Iterator[T]:
-    """On a failure, try each half: first by hotel, whose campaigns learn together.
+    """If `work` fails, retry it on each half. A hotel's campaigns share data, so they part last.
 
     `failed` is given a campaign that fails alone, with the cause and the next step.
     """

@@ -1,1 +1,1 @@
-"""What each command does: read, decide, write."""
+"""One module for each command."""

@@ -1,87 +1,87 @@
 """Is this database ready for a night? It reads as a night would, and writes nothing."""
 
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
+import pandas as pd
 
-from adsopt.bidding.planning import plan_campaigns
-from adsopt.bidding.results import BidResults, held_results
-from adsopt.domain.calendar import Calendar
-from adsopt.domain.names import CAMPAIGN, INPUT_TABLES
+from adsopt.bidding.planning import Plan, plan_campaigns
+from adsopt.bidding.results import held_results
+from adsopt.domain.money import counted
+from adsopt.domain.names import CAMPAIGN, INPUT_TABLES, Status
 from adsopt.domain.portfolio import Portfolio
-from adsopt.pipeline.request import Progress, Request, no_progress
-from adsopt.pipeline.survey import Batch, Survey
+from adsopt.pipeline.batches import Batch, map_batches
+from adsopt.pipeline.market import fit_market
+from adsopt.pipeline.request import NothingToPlanError, Request
+from adsopt.pipeline.run import Run, run_job
 from adsopt.quality.campaign_checks import campaign_findings
 from adsopt.quality.findings import LEVELS, Finding
 from adsopt.quality.holds import Holds, find_holds
 from adsopt.quality.table_checks import table_findings
-from adsopt.settings import Settings
 from adsopt.store.db.database import Database
 from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.inputs.audit import read_audit
-from adsopt.store.inputs.campaigns import active_hotels
-from adsopt.store.inputs.observations import has_observations
-from adsopt.store.outputs.history import newest_observations
 
 
-def check(database: Database, request: Request, progress: Progress = no_progress) -> list[Finding]:
-    """The gravest findings first."""
-    find = partial(_findings, database.settings, request, progress)
-    findings = request.crew.read(database, find)
-    return sorted(findings, key=lambda found: (LEVELS.index(found.level), found))
+@dataclass(frozen=True)
+class CheckResult:
+    as_of: date
+    findings: pd.DataFrame  # the fields of Finding, with the gravest level first
+
+    @property
+    def faults(self) -> list[str]:
+        count = (self.findings.level == "fault").sum()
+        message = f"Not ready for {self.as_of}: adsopt check found {counted(count, 'fault')}."
+        return [message] if count else []
 
 
-def _findings(
-    settings: Settings, request: Request, progress: Progress, snapshot: Snapshot
-) -> list[Finding]:
-    calendar, checked = settings.data.calendar(request.as_of), list[str]()
-    if not (found := _nothing_to_plan(snapshot, calendar)):
-        survey = Survey(snapshot, settings, request, progress, pools=False)
-        found = [each for batch in survey.map(_batch_findings, "Checking hotels") for each in batch]
-        checked = survey.hotels
-    stored = (hotel for table in INPUT_TABLES for hotel in snapshot.stored_hotels(table))
-    if unplanned := set(map(snapshot.hotel, request.hotels or stored)).difference(checked):
-        found += table_findings(read_audit(snapshot, unplanned, calendar), calendar.as_of)
-    return found
+def check(database: Database, request: Request) -> CheckResult:
+    calendar = database.settings.data.calendar(request.as_of)
+    try:
+        found, checked = run_job(database, request, _check_active_hotels)
+    except NothingToPlanError as error:
+        found, checked = [Finding("fault", error.topic, "", "", str(error))], []
+
+    def check_other_hotels(snapshot: Snapshot) -> list[Finding]:
+        stored = (hotel for table in INPUT_TABLES for hotel in snapshot.stored_hotels(table))
+        others = set(map(snapshot.hotel, request.hotels or stored)).difference(checked)
+        return list(table_findings(read_audit(snapshot, others, calendar), request.as_of))
+
+    found += database.read(check_other_hotels)
+    found.sort(key=lambda finding: (LEVELS.index(finding.level), finding))
+    return CheckResult(request.as_of, pd.DataFrame(found, columns=Finding._fields))
 
 
-def _nothing_to_plan(snapshot: Snapshot, calendar: Calendar) -> list[Finding]:
-    if not (active := active_hotels(snapshot)):
-        message = "There is no active campaign. Add one: adsopt import --template constraints."
-        return [Finding("fault", "constraints", "", "", message)]
-    if has_observations(snapshot, active, calendar):
-        return []
-    newest = newest_observations(snapshot, calendar.last_day)
-    message = (
-        f"There are no observations from {calendar.first_day} to {calendar.last_day}"
-        + (f"; the newest are of {newest.max():%Y-%m-%d}" if len(newest) else "")
-        + ". Load those days, or choose another date with --as-of."
-    )
-    return [Finding("fault", "loads", "", "", message)]
+def _check_active_hotels(run: Run) -> tuple[list[Finding], list[str]]:
+    batches = map_batches(run, fit_market(run, learn_prior=False), _check_batch, "Checking hotels")
+    return [finding for batch in batches for finding in batch], run.hotels
 
 
-def _batch_findings(batch: Batch) -> list[Finding]:
+def _check_batch(batch: Batch) -> list[Finding]:
     portfolio = batch.portfolio
     audit = read_audit(batch.snapshot, set(portfolio.campaigns.hotel_id), portfolio.calendar)
     in_tables = table_findings(audit, portfolio.calendar.as_of)
-    return [*_tonights_troubles(portfolio), *campaign_findings(portfolio), *in_tables]
+    return [*_holds_and_faults(batch), *campaign_findings(portfolio), *in_tables]
 
 
-def _tonights_troubles(portfolio: Portfolio) -> Iterator[Finding]:
-    """Play the night with a strategy that moves nothing, so that the two cannot disagree."""
+def _holds_and_faults(batch: Batch) -> Iterator[Finding]:
+    """Plans the night with a strategy that moves no bid, so that check agrees with the night."""
+    settings = batch.settings.bidding
 
-    def stand_still(sound: Portfolio) -> BidResults:
-        count = len(sound.campaigns)
-        return held_results(sound, Holds(np.full(count, "", object), np.zeros(count, bool)))
+    def move_nothing(portfolio: Portfolio) -> Plan:
+        count = len(portfolio.campaigns)
+        no_reasons = Holds(np.full(count, "", object), np.zeros(count, bool))
+        return Plan(held_results(portfolio, no_reasons, settings))
 
-    results = BidResults.joined(list(plan_campaigns(portfolio, stand_still)))
-    held = set(find_holds(portfolio).reason)
+    results = plan_campaigns(batch.portfolio, move_nothing, settings).results
+    held = set(find_holds(batch.portfolio).reason)
     for hotel, metasearch, message in results.faults.to_numpy():
         topic = "held" if message in held else "left out"
         yield Finding("fault", topic, hotel, metasearch, message)
     for hotel, metasearch, status, why in results.plans[[*CAMPAIGN, "status", "reason"]].to_numpy():
-        if status == "idle":
+        if status == Status.IDLE:
             yield Finding("note", "idle", hotel, metasearch, why)
-        elif why and status in ("hold", "over budget"):
+        elif why and status in (Status.HOLD, Status.OVER_BUDGET):
             yield Finding("warning", "held", hotel, metasearch, why)

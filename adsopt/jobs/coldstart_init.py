@@ -15,16 +15,16 @@ from adsopt.growth.closed import closed_among, with_countries
 from adsopt.growth.curves import FIGURES, combined_prospects, curve_rows
 from adsopt.models.funnel.model import FunnelModel
 from adsopt.models.funnel.scales import Scales
-from adsopt.pipeline.request import Progress, Request, no_progress
-from adsopt.pipeline.run import run_job, vet
-from adsopt.pipeline.side_steps import Findings, SideResult, find_in_batch, gaps
-from adsopt.pipeline.survey import Batch, Survey
-from adsopt.settings import Settings
+from adsopt.pipeline.batches import Batch, map_batches
+from adsopt.pipeline.market import fit_market
+from adsopt.pipeline.publishing import Step, StepResult, result_fields, run_and_publish
+from adsopt.pipeline.request import Request
+from adsopt.pipeline.run import Run
+from adsopt.pipeline.side_steps import Omission, StepRows, for_usable_campaigns, omissions
 from adsopt.store.db.database import Database
 from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.inputs.subcampaigns import read_bid_limits
 from adsopt.store.outputs.results import replace_rows
-from adsopt.store.outputs.side_steps import latest_published
 
 TABLE = "coldstart_priors"
 COLUMNS = [*SUBCAMPAIGN, "bid", *FIGURES, "is_starting_bid", "method", "length_scale", "variance"]
@@ -34,76 +34,62 @@ NO_DONOR = (
     "The pooled method needs none."
 )
 IMPOSSIBLE_LIMITS = (
-    "no cold-start curve: its limits are negative, or the least is above the most. "
+    "no cold-start curve: its limits are negative, or the minimum is above the maximum. "
     "Correct bid_limits."
 )
 
 
 @dataclass(frozen=True)
-class ColdStart(SideResult):
-    method: ColdStartMethod
-    country: str  # empty for the open sub-campaigns that have never run
-    curves: pd.DataFrame  # as in coldstart_priors, and each hotel's currency
+class ColdStart(StepResult):
+    country: str  # the one that was asked for; empty for the open sub-campaigns that never ran
+    curves: pd.DataFrame  # as in coldstart_priors, with each hotel's currency
+    omitted: list[Omission]
 
     @classmethod
-    def of(
-        cls, survey: Survey, method: ColdStartMethod, found: Findings, why: str, country: str = ""
-    ) -> Self:
-        rows = found.rows.reindex(columns=[*COLUMNS, "currency"]).assign(method=method)
-        rows = rows.astype({"is_starting_bid": bool})
+    def of(cls, run: Run, found: StepRows, country: str = "") -> Self:
+        rows = found.rows.reindex(columns=[*COLUMNS, "currency"])
+        rows = rows.assign(method=run.settings.coldstart.method).astype({"is_starting_bid": bool})
         rows = rows.sort_values([*SUBCAMPAIGN, "bid"], ignore_index=True)
-        return cls._of(survey, found, why, method=method, country=country, curves=rows)
+        return cls(*result_fields(run, Step.COLD_START), found.faults, country, rows, found.omitted)
 
     def write(self, snapshot: Snapshot) -> None:
         if not self.country:
             replace_rows(snapshot, TABLE, self.as_of, self.curves, hotel_id=self.only_hotels)
             return
-        # Where the country is open, its rows are the night's, and they stay.
+        # Other campaigns have the country open, and keep the rows that the night gave them.
         for metasearch, rows in self.curves.groupby("metasearch"):
             only = {"metasearch": [str(metasearch)], "user_country": [self.country]}
             hotels = sorted(set(rows.hotel_id))
             replace_rows(snapshot, TABLE, self.as_of, rows, hotel_id=hotels, **only)
 
     def rows(self) -> pd.DataFrame:
-        return self.curves.assign(as_of=self.as_of.isoformat())[["as_of", *COLUMNS]]
+        return self._dated(self.curves[COLUMNS])
 
     def counts(self) -> dict[str, int]:
         return {
             "curves": int(self.curves.is_starting_bid.sum()),
             "campaigns": len(self.curves[CAMPAIGN].drop_duplicates()),
-            "campaigns_without": len(self.gaps),
+            "campaigns_without": len(self.omitted),
         }
 
 
 def coldstart_init(
-    database: Database,
-    request: Request,
-    method: ColdStartMethod | None = None,
-    country: str = "",
-    progress: Progress = no_progress,
+    database: Database, request: Request, method: ColdStartMethod | None = None, country: str = ""
 ) -> ColdStart:
-    settings = database.settings
-    method = method or settings.coldstart.method
-    why = vet(database, request, partial(why_unpublished, method=method))
-
-    def decide(snapshot: Snapshot) -> ColdStart:
-        survey = Survey(snapshot, settings, request, progress, pools=method == "pooled")
-        found = survey.map(partial(start_batch, method, country), "Drawing curves")
-        return ColdStart.of(survey, method, Findings.joined(found), why, country)
-
-    return run_job(database, "coldstart-init", request, decide, publish=not why)
+    return run_and_publish(database, request, partial(_decide, country), Step.COLD_START, method)
 
 
-def why_unpublished(
-    snapshot: Snapshot, request: Request, settings: Settings, method: ColdStartMethod
-) -> str:
-    latest = latest_published(snapshot, "coldstart-init", TABLE)
-    return request.why_unpublished(method, settings.coldstart.method, latest)
+def _decide(country: str, run: Run) -> ColdStart:
+    market = fit_market(run, learn_prior=run.settings.coldstart.method == "pooled")
+    found = map_batches(run, market, partial(cold_start_batch, country=country), "Drawing curves")
+    return ColdStart.of(run, StepRows.joined(found), country)
 
 
-def start_batch(method: ColdStartMethod, country: str, batch: Batch) -> Findings:
-    def find(portfolio: Portfolio) -> Findings:
-        portfolio, is_new = _newcomers(batch.snapshot, portfolio, country)
+def cold_start_batch(batch: Batch, country: str = "") -> StepRows:
+    draw = _pooled if batch.settings.coldstart.method == "pooled" else _combined
+
+    def find(portfolio: Portfolio) -> StepRows:
+        portfolio, is_new = _needing_curves(batch.snapshot, portfolio, country)
         subs, keys = portfolio.subs, portfolio.keys()
         is_impossible = is_new & ~((subs.min_bid >= 0) & (subs.min_bid <= subs.max_bid))
         faults = [
@@ -113,16 +99,18 @@ def start_batch(method: ColdStartMethod, country: str, batch: Batch) -> Findings
         ]
         is_new &= ~is_impossible
         if not is_new.any():
-            return Findings(faults=faults)
-        rows = (_pooled if method == "pooled" else _combined)(batch, portfolio, is_new)
+            return StepRows(faults=faults)
+        rows = draw(batch, portfolio, is_new)
         is_left = portfolio.total(is_new & ~is_among(keys, rows, SUBCAMPAIGN)) > 0
-        return Findings(rows, gaps(portfolio, is_left, NO_DONOR), faults)
+        return StepRows(rows, omissions(portfolio, is_left, NO_DONOR), faults)
 
     has_cold = batch.portfolio.total(is_cold(batch.portfolio)) > 0
-    return find_in_batch(batch.portfolio, find, needs_own_data=bool(country) | has_cold)
+    return for_usable_campaigns(batch.portfolio, find, needs_own_data=bool(country) | has_cold)
 
 
-def _newcomers(snapshot: Snapshot, portfolio: Portfolio, country: str) -> tuple[Portfolio, Flags]:
+def _needing_curves(
+    snapshot: Snapshot, portfolio: Portfolio, country: str
+) -> tuple[Portfolio, Flags]:
     """The hotels that need curves, and which of their sub-campaigns do."""
     if not country:
         hotels = portfolio.campaigns.hotel_id[portfolio.total(is_cold(portfolio)) > 0]
@@ -139,7 +127,7 @@ def _pooled(batch: Batch, portfolio: Portfolio, is_new: Flags) -> pd.DataFrame:
 
 
 def _combined(batch: Batch, portfolio: Portfolio, is_new: Flags) -> pd.DataFrame:
-    from adsopt.pipeline.theses import combined_curves  # GPy takes long to import
+    from adsopt.pipeline.theses import combined_curves  # GPy takes a second to import
 
     bids = bid_grid(portfolio, Scales.of(portfolio, {}).usual_bid)
     found = combined_curves(batch.snapshot, portfolio, portfolio.keys()[is_new], bids[is_new])

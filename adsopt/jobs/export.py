@@ -1,51 +1,69 @@
-"""Take a night's stored bids out, as a file to upload."""
+"""Export a night's stored bids, as a file to upload."""
 
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
 from adsopt.domain.money import counted
-from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN, campaign_name
-from adsopt.errors import AdsoptError
+from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN, Status, campaign_name
+from adsopt.errors import AdsoptError, UsageError
 from adsopt.files.bid_file import bid_rows, countries_to_set
 from adsopt.files.layout import key_text
+from adsopt.files.saving import save
+from adsopt.files.spreadsheets import as_csv, as_workbook
+from adsopt.pipeline.request import Request
 from adsopt.store.db.database import Database
+from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.outputs.exporting import stored_bids
 from adsopt.store.outputs.results import latest_date
 
 
 @dataclass(frozen=True)
-class ExportRequest:
+class ExportOptions:
+    metasearch: str | None
+    only_changes: bool
+    micros: bool
+    path: Path | None
+    overwrite: bool
+
+
+class Exported(NamedTuple):
     as_of: date
-    hotels: tuple[str, ...] = ()  # none means all
-    metasearch: str | None = None
-    only_changes: bool = False
-    micros: bool = False
-
-
-@dataclass(frozen=True)
-class Exported:
-    rows: pd.DataFrame
+    bids: pd.DataFrame
     warnings: list[str]  # what uploading the file does not take care of
 
 
-def export_bids(database: Database, request: ExportRequest) -> Exported:
-    with database.reading() as snapshot:
-        night = stored_bids(snapshot, request.as_of)
-        if night.empty:
-            latest = latest_date(snapshot, "bid_suggestions")
-            other = f", or export the latest with --as-of {latest}" if latest else ""
-            raise AdsoptError(
-                f"No bids are stored for {request.as_of}. Run adsopt suggest-bids{other}."
-            )
-        hotels = set(map(snapshot.hotel, request.hotels))
-    sites = {request.metasearch.lower()} if request.metasearch else set()
-    night = _only(_only(night, "hotel_id", hotels), "metasearch", sites)
-    chosen = countries_to_set(night, only_changes=request.only_changes)
+def export(database: Database, request: Request, options: ExportOptions) -> Exported:
+    path = options.path
+    if path and path.suffix.lower() not in (".csv", ".xlsx"):
+        raise UsageError(f"The name {path} must end in .csv or .xlsx.")
+    if path and path.exists() and not options.overwrite:
+        raise UsageError(f"{path} exists. Choose another name, or give --overwrite.")
+    night = database.read(partial(_stored_night, request))
+    night = _only(
+        night, "metasearch", {options.metasearch.lower()} if options.metasearch else set()
+    )
+    chosen = countries_to_set(night, only_changes=options.only_changes)
     is_known = chosen.device_multiplier.notna()
-    rows = bid_rows(chosen[is_known], micros=request.micros)
-    return Exported(rows, _warnings(night, chosen[~is_known]))
+    rows = bid_rows(chosen[is_known], micros=options.micros)
+    if path:
+        save(path, as_workbook(rows, "bids") if path.suffix.lower() == ".xlsx" else as_csv(rows))
+    return Exported(request.as_of, rows, _warnings(night, chosen[~is_known]))
+
+
+def _stored_night(request: Request, snapshot: Snapshot) -> pd.DataFrame:
+    night = stored_bids(snapshot, request.as_of)
+    if night.empty:
+        latest = latest_date(snapshot, "bid_suggestions")
+        other = f", or export the latest with --as-of {latest}" if latest else ""
+        raise AdsoptError(
+            f"No bids are stored for {request.as_of}. Run adsopt suggest-bids{other}."
+        )
+    return _only(night, "hotel_id", set(map(snapshot.hotel, request.hotels)))
 
 
 def _only(night: pd.DataFrame, column: str, wanted: set[str]) -> pd.DataFrame:
@@ -59,12 +77,14 @@ def _only(night: pd.DataFrame, column: str, wanted: set[str]) -> pd.DataFrame:
 
 
 def _warnings(night: pd.DataFrame, unknown: pd.DataFrame) -> list[str]:
-    paused = night.loc[night.status == "pause", CAMPAIGN].drop_duplicates().to_numpy()
+    paused = night.loc[night.status == Status.PAUSE, CAMPAIGN].drop_duplicates().to_numpy()
     warnings = [
         f"{campaign_name(hotel, metasearch)} has used up its budget. Pause it on the platform."
         for hotel, metasearch in paused
     ]
-    faulty = night.loc[night.status.isin(["skipped", "bad data"]), CAMPAIGN].drop_duplicates()
+    faulty = night.loc[
+        night.status.isin([Status.SKIPPED, Status.BAD_DATA]), CAMPAIGN
+    ].drop_duplicates()
     if len(faulty):
         warnings.append(
             f"A fault left {counted(len(faulty), 'campaign')} without new advice, such as "

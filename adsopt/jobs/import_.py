@@ -26,7 +26,7 @@ from adsopt.store.db.database import Database
 from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.inputs import loading
 from adsopt.store.inputs.campaigns import read_hotels
-from adsopt.store.outputs.runs import Run, recorded
+from adsopt.store.outputs.runs import recorded
 from adsopt.store.tables.inputs import REQUIRED
 
 BATCH_ROWS = 50_000
@@ -60,35 +60,30 @@ def table_template(table: InputTable) -> str:
 def import_files(
     database: Database, request: ImportRequest, progress: Progress = no_progress
 ) -> Imported:
-    layout = database.retried(lambda: _stored_layout(database, request.table))
+    layout = database.read(partial(_stored_layout, request.table))
     vocabulary = Vocabulary(layout, database.settings.files.columns.get(request.table, {}))
     hints = _checked_hints(request.hints, layout)
 
     def read() -> Load:
-        files = _read_files(request.paths, vocabulary, hints, progress)
-        return Load(layout, files, request.missing)
+        return Load(
+            layout, _read_files(request.paths, vocabulary, hints, progress), request.missing
+        )
 
-    def compare(load: Load) -> Imported:
-        with database.reading() as snapshot:
-            return _apply(snapshot, load, progress, write=False)
-
-    def store(load: Load, run: Run) -> Imported:
-        with database.writing() as snapshot:
-            imported = _apply(snapshot, load, progress, write=True)
-            names = [file.name for file in load.files]
-            run.finish(snapshot, {"table": layout.table, "files": names, **imported.counts()}, [])
+    def store(load: Load, snapshot: Snapshot) -> Imported:
+        imported = _apply(load, progress, snapshot, write=True)
+        names = [file.name for file in load.files]
+        record.finish(snapshot, {"table": layout.table, "files": names, **imported.counts()}, [])
         return imported
 
     if request.dry_run:
-        return database.retried(partial(compare, read()))
-    with recorded(database, "import", None) as run:
-        return database.retried(partial(store, read(), run))
+        return database.read(partial(_apply, read(), progress, write=False))
+    with recorded(database, "import", None) as record:
+        return database.write(partial(store, read()))
 
 
-def _stored_layout(database: Database, table: InputTable) -> TableLayout:
-    with database.reading() as snapshot:
-        loading.check_writable(snapshot, table)
-        return replace(_layout(table), widths=loading.text_widths(snapshot, table))
+def _stored_layout(table: InputTable, snapshot: Snapshot) -> TableLayout:
+    loading.check_writable(snapshot, table)
+    return replace(_layout(table), widths=loading.text_widths(snapshot, table))
 
 
 def _layout(table: InputTable) -> TableLayout:
@@ -122,10 +117,10 @@ def _read_files(
     return files
 
 
-def _apply(snapshot: Snapshot, load: Load, progress: Progress, *, write: bool) -> Imported:
+def _apply(load: Load, progress: Progress, snapshot: Snapshot, *, write: bool) -> Imported:
     table, key = load.layout.table, load.layout.key
     _check_columns(snapshot, load)
-    files = [_respelt(snapshot, file) for file in load.files]
+    files = [_with_known_ids(snapshot, file) for file in load.files]
     rows = merge_files(files, load.layout)
     notes = [note for file in files for note in file.notes]
     notes += _check_hotels(snapshot, table, files, rows)
@@ -163,7 +158,7 @@ def _refuse_losing_platform_columns(snapshot: Snapshot, table: InputTable) -> No
         )
 
 
-def _respelt(snapshot: Snapshot, file: ReportFile) -> ReportFile:
+def _with_known_ids(snapshot: Snapshot, file: ReportFile) -> ReportFile:
     """With each hotel's id in the letter case of its constraints."""
     ids = {given: snapshot.hotel(given) for given in file.rows.hotel_id.unique()}
     rows, units = (each.assign(hotel_id=each.hotel_id.map(ids)) for each in (file.rows, file.units))
@@ -173,7 +168,7 @@ def _respelt(snapshot: Snapshot, file: ReportFile) -> ReportFile:
 def _check_hotels(
     snapshot: Snapshot, table: InputTable, files: Sequence[ReportFile], rows: pd.DataFrame
 ) -> list[str]:
-    """Refuses a mangled id or a wrong unit. A file of hotels may change both, and gets notes."""
+    """Refuses an id that a spreadsheet damaged, or a wrong unit. A file of hotels only warns."""
     currencies = {str(hotel): code for hotel, code in read_hotels(snapshot).currency.items()}
     bid_units = loading.bid_units(snapshot)
     known = {*currencies, *(hotel for hotel, _ in bid_units)}
@@ -201,7 +196,7 @@ def _check_hotels(
 
 
 def _batches(rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    """Whole hotels, of rows that are sorted by hotel."""
+    """Divides rows, which are sorted by hotel, without splitting a hotel."""
     starts = np.flatnonzero(~rows.hotel_id.duplicated())
     first = 0
     for at, start in enumerate(starts):

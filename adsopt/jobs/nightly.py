@@ -3,43 +3,40 @@
 import logging
 from collections import ChainMap
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
+import pandas as pd
+
 from adsopt.bidding.results import BidResults
 from adsopt.errors import AdsoptError
-from adsopt.jobs import coldstart_init, monitor_trends, open_countries, suggest_bids
-from adsopt.jobs.coldstart_init import ColdStart, start_batch
+from adsopt.jobs.coldstart_init import ColdStart, cold_start_batch
 from adsopt.jobs.monitor_trends import Trends, find_trends
 from adsopt.jobs.open_countries import Openings, opening_step
-from adsopt.jobs.suggest_bids import BidRun, plan_batch
-from adsopt.pipeline.request import Progress, Request, no_progress
-from adsopt.pipeline.run import run_job, vet
-from adsopt.pipeline.side_steps import Findings, Step
-from adsopt.pipeline.survey import Batch, Survey
-from adsopt.settings import Settings
+from adsopt.jobs.suggest_bids import BidRun
+from adsopt.pipeline.batches import Batch, map_batches
+from adsopt.pipeline.market import MarketFit, fit_market
+from adsopt.pipeline.publishing import Step, run_and_publish
+from adsopt.pipeline.request import Request
+from adsopt.pipeline.run import Run
+from adsopt.pipeline.side_steps import StepRows
+from adsopt.pipeline.strategies import plan_batch
 from adsopt.store.db.database import Database
 from adsopt.store.db.failures import OutageError
 from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.outputs.side_steps import write_or_undo
-from adsopt.store.outputs.trends import stored_directions
 
 log = logging.getLogger(__name__)
-
-TRENDS = "monitor-trends"
-OPENINGS = "open-countries"
-COLD_START = "coldstart-init"
-BIDS = "suggest-bids"
 
 T = TypeVar("T")
 
 
 class Failures(dict[str, str]):
-    """What went wrong, by side step."""
+    """The error message of each step that has failed."""
 
     def attempt(self, step: str, work: Callable[[], T]) -> T | None:
-        """None if the step fails, now or before. An outage is no step's: the night tries again."""
+        """None if the step fails or has failed. An outage is raised, and the night starts again."""
         try:
             return None if step in self else work()
         except OutageError:
@@ -53,132 +50,100 @@ class Failures(dict[str, str]):
 
 @dataclass(frozen=True)
 class NightlyRun:
-    """A side step that failed to decide has no result."""
+    """The result of each step; None where the step failed."""
 
     trends: Trends | None
     openings: Openings | None
     cold_start: ColdStart | None
-    bids: BidRun
+    bid_run: BidRun
     failures: Failures
     failed_writes: Failures = field(default_factory=Failures)
 
     @property
-    def results(self) -> dict[str, Trends | Openings | ColdStart | BidRun]:
-        sides = {TRENDS: self.trends, OPENINGS: self.openings, COLD_START: self.cold_start}
-        return {step: result for step, result in sides.items() if result} | {BIDS: self.bids}
+    def bids(self) -> pd.DataFrame:
+        return self.bid_run.bids
+
+    @property
+    def plans(self) -> pd.DataFrame:
+        return self.bid_run.plans
+
+    @property
+    def steps(self) -> dict[Step, Trends | Openings | ColdStart | BidRun]:
+        results = self.trends, self.openings, self.cold_start, self.bid_run
+        return {step: result for step, result in zip(Step, results, strict=True) if result}
 
     @property
     def faults(self) -> list[str]:
-        """A faulty campaign is named once, however many steps it kept out."""
+        """A faulty campaign is named once, however many steps left it out."""
         failed = [
             f"The step {step} failed, and the night went on without it: {why}"
             for step, why in (self.failures | self.failed_writes).items()
         ]
-        left_out = (fault for result in self.results.values() for fault in result.faults)
+        left_out = (fault for result in self.steps.values() for fault in result.faults)
         return [*failed, *dict.fromkeys(left_out)]
 
     def write(self, snapshot: Snapshot) -> None:
         self.failed_writes.clear()  # after an outage, this is a second try
-        for step, result in self.results.items():
+        for step, result in self.steps.items():
             if result.why_unpublished:
                 continue
-            if step == BIDS:
+            if step is Step.BIDS:
                 result.write(snapshot)
             else:
                 self.failed_writes.attempt(step, partial(write_or_undo, snapshot, result.write))
 
     def counts(self) -> dict[str, Any]:
-        return {step: result.counts() for step, result in self.results.items()}
+        return {step: result.counts() for step, result in self.steps.items()}
 
 
-def nightly(database: Database, request: Request, progress: Progress = no_progress) -> NightlyRun:
-    settings = database.settings
-    why = vet(database, request, _why_unpublished)
-
-    def decide(snapshot: Snapshot) -> NightlyRun:
-        failures, asked = Failures(), (snapshot, request, settings, progress)
-        trends = failures.attempt(TRENDS, lambda: _trends(*asked, why[TRENDS]))
-        survey = _survey(*asked, failures)
-        found, sheets = _plan_hotels(survey, failures)
-        openings = failures.attempt(OPENINGS, lambda: _openings(survey, found, trends, why))
-        cold_start = failures.attempt(COLD_START, lambda: _cold_start(survey, found, why))
-        bids = BidRun.of(survey, settings.bidding.strategy, sheets, why[BIDS])
-        return NightlyRun(trends, openings, cold_start, bids, failures)
-
-    return run_job(database, "nightly", request, decide, publish=not all(why.values()))
+def nightly(database: Database, request: Request) -> NightlyRun:
+    return run_and_publish(database, request, _decide)
 
 
-def _why_unpublished(snapshot: Snapshot, request: Request, settings: Settings) -> dict[str, str]:
-    asked = snapshot, request, settings
-    return {
-        TRENDS: monitor_trends.why_unpublished(*asked, settings.trends.detector),
-        OPENINGS: open_countries.why_unpublished(*asked, settings.openings.method),
-        COLD_START: coldstart_init.why_unpublished(*asked, settings.coldstart.method),
-        BIDS: suggest_bids.why_unpublished(*asked, settings.bidding.strategy),
+def _decide(run: Run) -> NightlyRun:
+    """If any step but the bids fails, the night goes on without it."""
+    failures = Failures()
+    trends = failures.attempt(Step.TRENDS, partial(find_trends, run))
+    market = _fit_market(run, failures)
+    countries, curves, bids = _plan_hotels(run, market, failures)
+    # With --hotel, tonight's trends cover too few hotels, so the stored ones serve.
+    directions = trends.directions() if trends and not run.request.hotels else None
+    openings = failures.attempt(Step.OPENINGS, partial(Openings.of, run, countries, directions))
+    cold_start = failures.attempt(Step.COLD_START, partial(ColdStart.of, run, curves))
+    return NightlyRun(trends, openings, cold_start, BidRun.of(run, market, bids), failures)
+
+
+def _fit_market(run: Run, failures: Failures) -> MarketFit:
+    """If the prior cannot be learned, only the steps that need it fail."""
+    if run.settings.bidding.strategy == "pooled":
+        return fit_market(run)
+    needs_prior = {
+        Step.OPENINGS: run.settings.openings.method == "forecast",
+        Step.COLD_START: run.settings.coldstart.method == "pooled",
     }
-
-
-def _trends(
-    snapshot: Snapshot, request: Request, settings: Settings, progress: Progress, why: str
-) -> Trends:
-    return replace(find_trends(snapshot, request, settings, progress), why_unpublished=why)
-
-
-def _survey(
-    snapshot: Snapshot, request: Request, settings: Settings, progress: Progress, failures: Failures
-) -> Survey:
-    """A market that cannot be learned fails the steps that pool, and stops no other."""
-    survey = partial(Survey, snapshot, settings, request, progress)
-    if settings.bidding.strategy == "pooled":
-        return survey(pools=True)
-    pools = {
-        OPENINGS: settings.openings.method == "forecast",
-        COLD_START: settings.coldstart.method == "pooled",
-    }
-    pooled = survey(pools=True)
-    markets = [failures.attempt(step, lambda: pooled.market) for step in pools if pools[step]]
-    return pooled if any(markets) else survey(pools=False)
+    for step in filter(needs_prior.get, needs_prior):
+        if market := failures.attempt(step, partial(fit_market, run)):
+            return market
+    return fit_market(run, learn_prior=False)
 
 
 def _plan_hotels(
-    survey: Survey, failures: Failures
-) -> tuple[dict[str, Findings], list[BidResults]]:
-    """Each side step's findings, and the bids. A step that fails in one batch has failed."""
-    settings = survey.settings
-    steps: dict[str, Step] = {COLD_START: partial(start_batch, settings.coldstart.method, "")}
-    if step := failures.attempt(OPENINGS, lambda: opening_step(survey, settings.openings.method)):
-        steps[OPENINGS] = step
-    batches = survey.map(partial(_plan_batch, steps, failures), "Planning hotels")
-    found, sheets, failed = zip(*batches, strict=True)
+    run: Run, market: MarketFit, failures: Failures
+) -> tuple[StepRows, StepRows, list[BidResults]]:
+    """Openings, cold-start curves and bids. A step that fails in one batch fails as a whole."""
+    find_openings = failures.attempt(Step.OPENINGS, partial(opening_step, run))
+    work = partial(_plan_batch, find_openings, failures)
+    batches = map_batches(run, market, work, "Planning hotels")
+    countries, curves, bids, failed = zip(*batches, strict=True)
     failures.update(ChainMap(*failed))
-    joined = {name: Findings.joined([each[name] for each in found]) for name in steps}
-    return joined, list(sheets)
+    return StepRows.joined(countries), StepRows.joined(curves), list(bids)
 
 
 def _plan_batch(
-    steps: dict[str, Step], earlier: Failures, batch: Batch
-) -> tuple[dict[str, Findings], BidResults, Failures]:
+    find_openings: Callable[[Batch], StepRows] | None, earlier: Failures, batch: Batch
+) -> tuple[StepRows, StepRows, BidResults, Failures]:
     failures = Failures(earlier)
-    found = {
-        name: failures.attempt(name, partial(step, batch)) or Findings()
-        for name, step in steps.items()
-    }
-    curves = None if COLD_START in failures else found[COLD_START].rows
-    return found, plan_batch(batch.settings.bidding.strategy, batch, curves), failures
-
-
-def _openings(
-    survey: Survey, found: dict[str, Findings], trends: Trends | None, why: dict[str, str]
-) -> Openings:
-    """Tonight's trends serve only where they are the whole portfolio's."""
-    if trends and not survey.request.hotels:
-        directions = trends.directions()
-    else:
-        directions = stored_directions(survey.snapshot, survey.calendar.last_day)
-    method = survey.settings.openings.method
-    return Openings.of(survey, method, found[OPENINGS], directions, why[OPENINGS])
-
-
-def _cold_start(survey: Survey, found: dict[str, Findings], why: dict[str, str]) -> ColdStart:
-    method = survey.settings.coldstart.method
-    return ColdStart.of(survey, method, found[COLD_START], why[COLD_START])
+    countries = find_openings and failures.attempt(Step.OPENINGS, partial(find_openings, batch))
+    curves = failures.attempt(Step.COLD_START, partial(cold_start_batch, batch))
+    bids = plan_batch(batch, curves.rows if curves else None)
+    return countries or StepRows(), curves or StepRows(), bids, failures

@@ -36,7 +36,7 @@ def prune(database: Database, today: date, keep_days: int, *, dry_run: bool) -> 
     with recorded(database, "prune", None) as run:
         # A date at a time: years in one transaction would need more space than they free.
         for group, day in dates:
-            database.retried(partial(_remove_date, database, group, day))
+            database.write(partial(_remove_date, group, day))
         with database.writing() as snapshot:
             history.remove_runs_before(snapshot, first_run)
             run.finish(snapshot, dict(removed), [])
@@ -44,11 +44,10 @@ def prune(database: Database, today: date, keep_days: int, *, dry_run: bool) -> 
 
 
 def _first_kept(snapshot: Snapshot, table: str, today: date, keep_days: int) -> date:
-    """Counted back from the table's latest date, so that a pause in the nights empties nothing."""
+    """Counts back from the table's latest date, in case no night has run for a long time."""
     return min(today, latest_date(snapshot, table) or today) - timedelta(keep_days)
 
 
-def _remove_date(database: Database, tables: Sequence[str], day: date) -> None:
-    with database.writing() as snapshot:
-        for table in tables:
-            history.remove_date(snapshot, table, day)
+def _remove_date(tables: Sequence[str], day: date, snapshot: Snapshot) -> None:
+    for table in tables:
+        history.remove_date(snapshot, table, day)

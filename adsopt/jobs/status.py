@@ -1,4 +1,4 @@
-"""Is the nightly run healthy? It only reads, so monitoring may ask at any time."""
+"""Is the nightly run healthy? This only reads, so monitoring may ask at any time."""
 
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
@@ -19,12 +19,12 @@ RUNS_SHOWN = 10
 
 
 @dataclass(frozen=True)
-class Status:
+class Health:
     runs: list[PastRun]  # the newest first
-    night: PastRun | None  # the last that finished
+    night: PastRun | None  # the last night that finished
     newest_observation: date | None
     hotels_behind: list[str]  # active, and without an observation on that day
-    problems: list[str]  # why the bids are not what they should be
+    problems: list[str]  # the last night failed, was interrupted or is overdue
 
     @property
     def faults(self) -> list[str]:
@@ -32,7 +32,7 @@ class Status:
         return (self.night.message or "").splitlines() if self.night else []
 
 
-def read_status(database: Database, now: datetime, overdue_after: timedelta) -> Status:
+def read_status(database: Database, now: datetime, overdue_after: timedelta) -> Health:
     """`now` is in UTC."""
     with database.reading() as snapshot:
         runs, nights = last_runs(snapshot, RUNS_SHOWN), last_nights(snapshot)
@@ -42,10 +42,10 @@ def read_status(database: Database, now: datetime, overdue_after: timedelta) -> 
     if not is_alive and runs and runs[0].outcome == "running":
         suspect = runs[0]
         with database.reading() as snapshot:  # it may have finished since the snapshot began
-            runs = [_dead_if_unchanged(run, suspect) for run in last_runs(snapshot, RUNS_SHOWN)]
-            nights = [_dead_if_unchanged(run, suspect) for run in last_nights(snapshot)]
+            runs = [_interrupted_if_same(run, suspect) for run in last_runs(snapshot, RUNS_SHOWN)]
+            nights = [_interrupted_if_same(run, suspect) for run in last_nights(snapshot)]
     night = next((run for run in nights if run.outcome in FINISHED), None)
-    return Status(
+    return Health(
         runs=runs,
         night=night,
         newest_observation=None if newest.empty else newest.max().date(),
@@ -54,7 +54,7 @@ def read_status(database: Database, now: datetime, overdue_after: timedelta) -> 
     )
 
 
-def _dead_if_unchanged(run: PastRun, suspect: PastRun) -> PastRun:
+def _interrupted_if_same(run: PastRun, suspect: PastRun) -> PastRun:
     return replace(run, outcome="interrupted", message=DIED) if run == suspect else run
 
 

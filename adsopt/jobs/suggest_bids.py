@@ -1,121 +1,78 @@
-"""The night's main job."""
+"""Choose a bid for every open sub-campaign."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date
-from functools import partial
-from typing import Self
+from typing import Any, Self
 
 import pandas as pd
 
-from adsopt.bidding.planning import plan_campaigns
-from adsopt.bidding.pooled.planner import Witness, plan_by_pooling
 from adsopt.bidding.results import BidResults, named_faults
-from adsopt.bidding.starting import with_starting_bids
 from adsopt.domain.names import CAMPAIGN, Strategy
-from adsopt.pipeline.request import Progress, Request, no_progress
-from adsopt.pipeline.run import run_job, vet
-from adsopt.pipeline.survey import Batch, Survey
-from adsopt.settings import Settings
+from adsopt.pipeline.batches import map_batches
+from adsopt.pipeline.market import MarketFit, fit_market, market_basis
+from adsopt.pipeline.publishing import Step, StepResult, result_fields, run_and_publish
+from adsopt.pipeline.request import Request
+from adsopt.pipeline.run import Run
+from adsopt.pipeline.strategies import plan_batch
+from adsopt.report.overview import moves
 from adsopt.store.db.database import Database
 from adsopt.store.db.snapshot import Snapshot
-from adsopt.store.outputs.coldstart import priors_in_force, starting_bids_of
-from adsopt.store.outputs.results import latest_date, replace_rows
+from adsopt.store.outputs.priors import write_prior
+from adsopt.store.outputs.results import replace_rows
 
 
 @dataclass(frozen=True)
-class BidRun:
-    """A night's bids, decided and not yet written."""
-
-    as_of: date
-    strategy: Strategy
-    only_hotels: list[str]  # none means all
+class BidRun(StepResult):
     results: BidResults
-    keep_prior: Callable[[Snapshot], None]
-    why_unpublished: str
+    market: tuple[dict[str, Any], Any] | None  # a newly fitted one to store, after its basis
 
     @classmethod
-    def of(cls, survey: Survey, strategy: Strategy, parts: list[BidResults], why: str) -> Self:
-        only = survey.only_hotels
-        results = BidResults.joined(parts)
-        return cls(survey.request.as_of, strategy, only, results, survey.keeper(), why)
+    def of(cls, run: Run, market: MarketFit, batches: list[BidResults]) -> Self:
+        results, stored = BidResults.joined(batches), None
+        if market.is_newly_learned and not (run.request.hotels or run.why_unpublished[Step.BIDS]):
+            stored = market_basis(run), market.model.model_dump(mode="json")
+        return cls(*result_fields(run, Step.BIDS), named_faults(results.faults), results, stored)
 
     @property
-    def faults(self) -> list[str]:
-        return named_faults(self.results.faults)
+    def bids(self) -> pd.DataFrame:
+        """The rows of bid_suggestions."""
+        return self._dated(self.results.bids)
+
+    @property
+    def plans(self) -> pd.DataFrame:
+        """The rows of campaign_plans."""
+        return self._dated(self.results.plans.assign(strategy=self.method))
+
+    def rows(self) -> pd.DataFrame:
+        return self.bids
 
     def write(self, snapshot: Snapshot) -> None:
+        anchors = self.results.anchors
         tables = {
-            "bid_suggestions": self.results.bids,
-            "campaign_plans": self.results.plans.assign(strategy=self.strategy),
-            "bid_anchors": self.results.anchors,
+            "bid_suggestions": self.bids,
+            "campaign_plans": self.plans,
+            "bid_anchors": anchors,
         }
         for table, rows in tables.items():
             replace_rows(snapshot, table, self.as_of, rows, hotel_id=self.only_hotels)
-        self.keep_prior(snapshot)
-
-    def rows(self) -> pd.DataFrame:
-        bids = self.results.bids
-        return bids.assign(as_of=self.as_of.isoformat())[["as_of", *bids.columns]]
+        if self.market:
+            write_prior(snapshot, self.as_of, *self.market)
 
     def counts(self) -> dict[str, dict[str, int]]:
-        suggested, current = self.results.bids.suggested_bid, self.results.bids.current_bid
-        moves = {
-            "raised": suggested > current,
-            "lowered": suggested < current,
-            "held": suggested == current,
-            "new": suggested.notna() & current.isna(),
-            "without advice": suggested.isna(),
+        results = self.results
+        by_move = moves(results.bids).rename(columns={"unadvised": "without advice"})
+        counts = {
+            "campaigns": results.plans.status.value_counts(),
+            "bids": by_move.drop(columns=CAMPAIGN).sum(),
+            "dropped_rows": results.dropped_rows.drop(columns=CAMPAIGN).sum(),
+            "bad_days": results.bad_days.drop(columns=CAMPAIGN).sum(),
         }
-        statuses = self.results.plans.status.value_counts()
-        dropped = self.results.dropped_rows.drop(columns=CAMPAIGN).sum()
-        return {
-            "campaigns": {str(status): int(count) for status, count in statuses.items()},
-            "bids": {move: int(rows.sum()) for move, rows in moves.items()},
-            "dropped_rows": {str(rule): int(count) for rule, count in dropped.items()},
-            "bad_days": self.results.count_bad_days(),
-        }
+        return {name: {str(k): int(n) for k, n in each.items()} for name, each in counts.items()}
 
 
-def suggest_bids(
-    database: Database,
-    request: Request,
-    strategy: Strategy | None = None,
-    progress: Progress = no_progress,
-) -> BidRun:
-    settings = database.settings
-    strategy = strategy or settings.bidding.strategy
-    why = vet(database, request, partial(why_unpublished, strategy=strategy))
-
-    def decide(snapshot: Snapshot) -> BidRun:
-        survey = Survey(snapshot, settings, request, progress, pools=strategy == "pooled")
-        parts = survey.map(partial(plan_batch, strategy), "Planning hotels")
-        return BidRun.of(survey, strategy, parts, why)
-
-    return run_job(database, "suggest-bids", request, decide, publish=not why)
+def suggest_bids(database: Database, request: Request, strategy: Strategy | None = None) -> BidRun:
+    return run_and_publish(database, request, _decide, Step.BIDS, strategy)
 
 
-def why_unpublished(
-    snapshot: Snapshot, request: Request, settings: Settings, strategy: Strategy
-) -> str:
-    latest = latest_date(snapshot, "campaign_plans")
-    return request.why_unpublished(strategy, settings.bidding.strategy, latest)
-
-
-def plan_batch(
-    strategy: Strategy,
-    batch: Batch,
-    curves: pd.DataFrame | None = None,
-    witness: Witness | None = None,
-) -> BidResults:
-    """`curves` are tonight's rows of coldstart_priors, if they are still to be written."""
-    portfolio = batch.portfolio
-    if strategy == "pooled":
-        planner = partial(plan_by_pooling, batch.market.prior, batch.settings, witness=witness)
-    else:
-        from adsopt.pipeline.theses import plan_by_theses  # GPy takes long to import
-
-        priors = priors_in_force(batch.snapshot, portfolio, curves)
-        portfolio = with_starting_bids(portfolio, starting_bids_of(priors, portfolio))
-        planner = partial(plan_by_theses, batch.snapshot, batch.settings, strategy, priors)
-    return BidResults.joined(list(plan_campaigns(portfolio, planner, batch.settings.bidding)))
+def _decide(run: Run) -> BidRun:
+    market = fit_market(run, learn_prior=run.settings.bidding.strategy == "pooled")
+    return BidRun.of(run, market, map_batches(run, market, plan_batch, "Planning hotels"))

@@ -1,18 +1,15 @@
-"""What the user asked of a job that decides, and whether its result may be published."""
+"""What the user asked for: a date, some hotels, and how to run."""
 
-import logging
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
 
-from adsopt.errors import AdsoptError
-from adsopt.pipeline.crew import Crew
-from adsopt.settings import Settings
+from adsopt.domain.calendar import Calendar
+from adsopt.errors import AdsoptError, UsageError
 from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.inputs.campaigns import active_hotels
 from adsopt.store.inputs.observations import has_observations
-
-log = logging.getLogger(__name__)
+from adsopt.store.outputs.history import newest_observations
 
 Progress = Callable[[str, int, int], None]  # what is under way, how much is done, out of how much
 
@@ -24,43 +21,50 @@ def no_progress(step: str, done: int, total: int) -> None:
 @dataclass(frozen=True)
 class Request:
     as_of: date
-    hotels: tuple[str, ...] = ()  # none means all
+    hotels: tuple[str, ...] = ()  # empty means all
     dry_run: bool = False
-    publish: bool = False  # write even an experiment
-    crew: Crew = field(default_factory=Crew)
+    publish: bool = False  # save even what would otherwise only be printed
+    workers: int | None = None  # processes, counting this one; None lets adsopt choose
+    scheduler: str | None = None  # the address of a Dask cluster
+    progress: Progress = no_progress
 
-    def why_unpublished(self, chosen: str, configured: str, latest: date | None) -> str:
-        """Empty if the result is to be written. An experiment never replaces what cron wrote."""
-        if self.dry_run:
-            return "this is a dry run"
-        if self.publish:
-            return ""
-        if chosen != configured:
-            return f"{chosen} is an experiment beside {configured}; --publish writes it"
-        if latest and self.as_of < latest:
-            log.warning("Results for %s are already published, so these only print.", latest)
-            return f"results for {latest} are already published; --publish writes these too"
-        return ""
+    def __post_init__(self) -> None:
+        if not 2000 <= self.as_of.year < 2200:
+            raise UsageError("The year of --as-of must lie between 2000 and 2199.")
+        if self.dry_run and self.publish:
+            raise UsageError("--dry-run and --publish contradict each other. Give one.")
+        if self.workers and self.scheduler:
+            raise UsageError("--workers and --scheduler contradict each other. Give one.")
 
 
-def covered_hotels(snapshot: Snapshot, request: Request, settings: Settings) -> list[str]:
+class NothingToPlanError(AdsoptError):
+    """The database lacks campaigns or observations. `topic` is the name that check gives it."""
+
+    def __init__(self, message: str, topic: str) -> None:
+        super().__init__(message)
+        self.topic = topic
+
+
+def requested_hotels(snapshot: Snapshot, request: Request, calendar: Calendar) -> list[str]:
     """The hotels to work on, sorted. Refuses a request that can give no result."""
-    active = active_hotels(snapshot)
-    if not active:
-        raise AdsoptError(
+    if not (active := active_hotels(snapshot)):
+        raise NothingToPlanError(
             "There is no active campaign. Add a row to the constraints for each one: "
-            "adsopt import --template constraints shows how."
+            "adsopt import --template constraints shows how.",
+            topic="constraints",
+        )
+    if not has_observations(snapshot, active, calendar):
+        newest = newest_observations(snapshot, calendar.last_day)
+        raise NothingToPlanError(
+            f"There are no observations from {calendar.first_day} to {calendar.last_day}"
+            + (f"; the newest are of {newest.max():%Y-%m-%d}" if len(newest) else "")
+            + ". Load those days, or choose another date with --as-of.",
+            topic="loads",
         )
     asked = sorted({snapshot.hotel(hotel) for hotel in request.hotels})
     if unknown := sorted(set(asked) - set(active)):
         raise AdsoptError(
             f"No active campaign belongs to the hotel {', '.join(unknown)}. Ids are text, so "
             f"leading zeros count; they look like {', '.join(active[:3])}."
-        )
-    calendar = settings.data.calendar(request.as_of)
-    if not has_observations(snapshot, active, calendar):
-        raise AdsoptError(
-            f"There are no observations from {calendar.first_day} to {calendar.last_day}. "
-            "Load those days, or choose another date with --as-of."
         )
     return asked or active

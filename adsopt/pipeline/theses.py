@@ -1,18 +1,20 @@
-"""Plan campaigns by one of the theses' strategies, and give their cold-start curves."""
+"""Read the single days that the theses' methods need, and call those methods."""
 
 import numpy as np
 import pandas as pd
 
 from adsopt.bidding.bounds import find_bounds
-from adsopt.bidding.results import BidResults, advised_results
+from adsopt.bidding.planning import Plan, plan_campaigns
+from adsopt.bidding.results import advised_results
+from adsopt.bidding.starting import with_starting_bids
 from adsopt.domain.columns import Floats, is_among, ratio
-from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN, Strategy
+from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN
 from adsopt.domain.pacing import pace
 from adsopt.domain.portfolio import Portfolio
-from adsopt.settings import Settings
+from adsopt.pipeline.batches import Batch
 from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.inputs.daily import read_daily
-from adsopt.store.outputs.coldstart import cold_curves
+from adsopt.store.outputs.coldstart import cold_curves, priors_in_force, starting_bids_of
 from adsopt.theses.advice import advise
 from adsopt.theses.beliefs import learn, needs_days
 from adsopt.theses.combine import combine
@@ -20,19 +22,20 @@ from adsopt.theses.curves import fit_groups
 from adsopt.theses.daily import ColdStartCurve
 
 
-def plan_by_theses(
-    snapshot: Snapshot,
-    settings: Settings,
-    strategy: Strategy,
-    priors: pd.DataFrame,
-    portfolio: Portfolio,
-) -> BidResults:
-    bounds, budgets = find_bounds(portfolio, settings.bidding), pace(portfolio)
-    stored = cold_curves(priors, portfolio)
-    daily = read_daily(snapshot, portfolio, needs_days(portfolio, bounds, stored))
-    beliefs = learn(portfolio, bounds, daily, stored, settings.theses)
-    advice = advise(portfolio, beliefs, budgets, strategy, settings)
-    return advised_results(portfolio, bounds, budgets, advice, settings.bidding)
+def theses_plan(batch: Batch, cold_start: pd.DataFrame | None) -> Plan:
+    settings, strategy = batch.settings, batch.settings.bidding.strategy
+    priors = priors_in_force(batch.snapshot, batch.portfolio, cold_start)
+
+    def plan(portfolio: Portfolio) -> Plan:
+        bounds, budgets = find_bounds(portfolio, settings.bidding), pace(portfolio)
+        stored = cold_curves(priors, portfolio)
+        daily = read_daily(batch.snapshot, portfolio, needs_days(portfolio, bounds, stored))
+        curves = learn(portfolio, bounds, daily, stored, settings.theses)
+        advice = advise(portfolio, curves, budgets, strategy, settings)
+        return Plan(advised_results(portfolio, bounds, budgets, advice, settings.bidding))
+
+    portfolio = with_starting_bids(batch.portfolio, starting_bids_of(priors, batch.portfolio))
+    return plan_campaigns(portfolio, plan, settings.bidding)
 
 
 def combined_curves(

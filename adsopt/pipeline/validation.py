@@ -1,12 +1,10 @@
 """Measure both cold-start methods on the user's own data. It writes nothing."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 from operator import attrgetter
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from adsopt.domain.joining import joined
 from adsopt.domain.portfolio import Portfolio
@@ -14,16 +12,16 @@ from adsopt.errors import AdsoptError
 from adsopt.growth.curves import combined_prospects
 from adsopt.growth.validation import FEWEST_DAYS, errors, observed, pooled_predictions
 from adsopt.models.funnel.market import fixed_sample, learn_market
-from adsopt.pipeline.request import Progress, Request, covered_hotels, no_progress
-from adsopt.pipeline.survey import SAMPLE_HOTELS, Survey
+from adsopt.pipeline.batches import map_batches
+from adsopt.pipeline.market import fit_market, sample_hotels
+from adsopt.pipeline.request import Request
+from adsopt.pipeline.run import Run, run_job
 from adsopt.pipeline.theses import combined_curves
-from adsopt.settings import Settings
 from adsopt.store.db.database import Database
 from adsopt.store.db.snapshot import Snapshot
-from adsopt.store.inputs.campaigns import active_hotels
 
 TESTED_HOTELS = 24
-HELD_OUT_SHARE = 0.25  # of the hotels, at most, are kept from the market at a time
+HELD_OUT_SHARE = 0.25  # at most this share of the market's hotels is left out of one fit
 NOTHING_TO_HIDE = (
     f"There is nothing to hide: no open sub-campaign ran for {FEWEST_DAYS} of the last 28 days at "
     "a known bid. Load more days, or the bids."
@@ -36,37 +34,29 @@ class Validation:
     errors: pd.DataFrame  # a row a method
 
 
-def validate_coldstart(
-    database: Database, request: Request, progress: Progress = no_progress
-) -> Validation:
-    measure = partial(_measure, database.settings, request, progress)
-    return request.crew.read(database, measure)
+def validate_coldstart(database: Database, request: Request) -> Validation:
+    return run_job(database, request, _validate)
 
 
-def _measure(
-    settings: Settings, request: Request, progress: Progress, snapshot: Snapshot
-) -> Validation:
-    """A hotel is predicted from a market that was learned without it, so nothing hidden leaks."""
-    covered = covered_hotels(snapshot, request, settings)
-    teachers = fixed_sample(active_hotels(snapshot), SAMPLE_HOTELS)
+def _validate(run: Run) -> Validation:
+    """Each hotel is predicted from a market fitted without it, so that no hidden data leaks."""
+    fit, sampled = fit_market(run, learn_prior=False), sample_hotels(run)
 
     def read(hotels: list[str]) -> Portfolio:
-        asked = replace(request, hotels=tuple(hotels))
-        survey = Survey(snapshot, settings, asked, progress, pools=False)
-        found = joined(survey.map(attrgetter("portfolio"), "Reading hotels"))
+        parts = map_batches(replace(run, hotels=hotels), fit, attrgetter("portfolio"), "Reading")
+        found = joined(parts)
         return found.select(found.campaigns.fault == "")
 
-    market = read(teachers)
-    candidates = read(covered) if request.hotels else market
-    able = set(observed(candidates).hotel_id)
-    if not able:
+    market = read(sampled)
+    candidates = read(run.hotels) if run.request.hotels else market
+    testable = set(observed(candidates).hotel_id)
+    if not testable:
         raise AdsoptError(NOTHING_TO_HIDE)
-    tested = fixed_sample(able, len(able) if request.hotels else TESTED_HOTELS)
-    parts, size = [], max(1, int(HELD_OUT_SHARE * len(teachers)))
-    with threadpool_limits(1):
-        for start in range(0, len(tested), size):
-            progress("Hiding countries", start, len(tested))
-            parts += _predictions(snapshot, market, candidates.of_hotels(tested[start:][:size]))
+    tested = fixed_sample(testable, len(testable) if run.request.hotels else TESTED_HOTELS)
+    parts, size = [], max(1, int(HELD_OUT_SHARE * len(sampled)))
+    for start in range(0, len(tested), size):
+        run.request.progress("Hiding countries", start, len(tested))
+        parts += _predictions(run.snapshot, market, candidates.of_hotels(tested[start:][:size]))
     return Validation(len(tested), errors(pd.concat(parts, ignore_index=True)))
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from adsopt.domain.money import counted
 from adsopt.domain.names import Strategy
-from adsopt.pipeline.processes import usual_processes
+from adsopt.pipeline.executor import default_processes
 from adsopt.pipeline.request import Progress
 from adsopt.settings import Settings
 from adsopt.simulation.loop import Trial, compare
@@ -46,7 +46,7 @@ class Experiment:
         ]
         default = PRIOR_STRATEGIES if self.open_on else (self.settings.bidding.strategy,)
         strategies = self.strategies or default
-        processes = min(usual_processes(), len(recipes) * len(strategies))
+        processes = min(default_processes(), len(recipes) * len(strategies))
         trial = Trial(self.nights, settings=self.settings, processes=processes)
         if self.open_on:
             return compare_priors(recipes, strategies, trial, self.open_on, progress)

@@ -49,7 +49,7 @@ def compare(
 ) -> pd.DataFrame:
     """Tallies by policy, seed and night. Each policy meets the same markets and the same past."""
     players = {name: partial(_play_recipe, policy, trial) for name, policy in policies.items()}
-    return play_all(recipes, players, trial.nights, trial.processes, progress)
+    return play_all(recipes, players, trial.processes, progress)
 
 
 def _play_recipe(policy: Policy, trial: Trial, recipe: Recipe) -> Iterator[Tally]:

@@ -39,7 +39,7 @@ def compare_priors(
         for strategy, prior in product(strategies, PRIORS)
         if strategy != "pooled" or prior == "pooled"
     }
-    tallies = play_all(recipes, players, trial.nights, trial.processes, progress)
+    tallies = play_all(recipes, players, trial.processes, progress)
     return tallies[tallies.night >= opening_night]
 
 
@@ -95,7 +95,7 @@ def _euros(market: Market, day: int, bids: Floats) -> tuple[float, float]:
 
 def _store_prior(platform: Platform, prior: str) -> None:
     """The zero prior has combine's kernel, a mean of nothing, and no starting bid."""
-    request = Request(platform.market.date(platform.day), dry_run=True)
+    request = Request(platform.market.date(platform.day), dry_run=True, workers=1)
     cold = coldstart_init(platform.database, request, "pooled" if prior == "pooled" else "combine")
     if prior == "zero":
         nothing = AS_GOOD_AS_ZERO * cold.curves[["clicks", "cost"]]

@@ -1,6 +1,6 @@
 """Regret and breaches, night by night."""
 
-from pathlib import Path
+from io import BytesIO
 from typing import Any
 
 import pandas as pd
@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from adsopt.errors import AdsoptError
 from adsopt.simulation.scores import figures
 
 PANELS = {
@@ -23,8 +22,8 @@ BASELINE_LINES = {
 }
 
 
-def save_plot(tallies: pd.DataFrame, title: str, path: Path) -> None:
-    """A line a policy over all seeds, in a band from the best seed to the worst."""
+def draw_scores(tallies: pd.DataFrame, title: str, file_format: str) -> bytes:
+    """A line for each policy over all seeds, in a band from the best seed to the worst."""
     figure = Figure(figsize=(13, 4.4), layout="constrained")
     for axes, name in zip(figure.subplots(1, len(PANELS)), PANELS, strict=True):
         _draw_panel(axes, tallies, name)
@@ -32,12 +31,9 @@ def save_plot(tallies: pd.DataFrame, title: str, path: Path) -> None:
     figure.legend(
         *axes.get_legend_handles_labels(), loc="outside lower center", ncols=7, frameon=False
     )
-    try:
-        figure.savefig(path, dpi=130)
-    except OSError as error:
-        raise AdsoptError(
-            f"Cannot write {path}: {error.strerror}. Choose another --plot."
-        ) from None
+    content = BytesIO()
+    figure.savefig(content, format=file_format, dpi=130)
+    return content.getvalue()
 
 
 def _draw_panel(axes: Axes, tallies: pd.DataFrame, name: str) -> None:

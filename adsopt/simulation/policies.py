@@ -45,7 +45,7 @@ def strategy_policy(strategy: Strategy) -> Policy:
 def _suggested(strategy: Strategy, platform: Platform, _: Sequence[Report]) -> PolicyBids:
     """The real job, which sees only the database."""
     market = platform.market
-    request = Request(market.date(platform.day), publish=True)
+    request = Request(market.date(platform.day), publish=True, workers=1)
     night = suggest_bids(platform.database, request, strategy)
     for fault in night.faults:
         log.warning(

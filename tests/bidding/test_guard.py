@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 from adsopt.bidding.guard import UnsafeBidError, check_bids
-from adsopt.pipeline.reading import FirstLook
 from adsopt.settings import Settings
 from adsopt.store.db.database import Database
 from tests.agency import AS_OF, KEY, Agency, day, portfolio
+from tests.by_hand import first_hotel
 
 # DE is free on each device. In IT, desktop is switched off, mobile locked and tablet too high.
 SOUND = [1.2, 0.96, 0.72, 0, 0.8, 0.5]
@@ -24,8 +24,7 @@ def hotel(tmp_path_factory):
         [key | {"device": d, "min_bid": low, "max_bid": high} for d, low, high in limits],
     )
     with Database(Settings(), agency.url).reading() as snapshot:
-        look = FirstLook.at(snapshot, ["0001"], Settings().data.calendar(AS_OF))
-        return look.portfolio(look.loads())
+        return first_hotel(snapshot, Settings().data.calendar(AS_OF))
 
 
 def check(hotel, sub, bid, base=1.0, multiplier=None):

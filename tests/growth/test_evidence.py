@@ -1,17 +1,12 @@
 import pandas as pd
 
 from adsopt.growth.evidence import country_evidence, evidence_for
-from adsopt.pipeline.request import Request, no_progress
-from adsopt.pipeline.survey import Survey
-from adsopt.settings import Settings
-from adsopt.store.db.database import Database
-from tests.agency import AS_OF, portfolio
+from tests.agency import portfolio
+from tests.by_hand import only_batch
 
 
 def evidence(agency, tables, homes=("IT",)):
-    with Database(Settings(), agency.load(tables).url).reading() as snapshot:
-        survey = Survey(snapshot, Settings(), Request(AS_OF), no_progress, pools=False)
-        [found] = survey.map(lambda batch: country_evidence(batch.portfolio), "Reading")
+    found = country_evidence(only_batch(agency.load(tables)).portfolio)
     return evidence_for(homes, found).set_index(["hotel_country", "user_country"])
 
 

@@ -9,6 +9,7 @@ import pytest
 
 from adsopt.jobs.monitor_trends import find_trends
 from adsopt.pipeline.request import Request
+from adsopt.pipeline.run import run_job
 from adsopt.settings import Settings
 from adsopt.store.db.database import Database
 from adsopt.store.inputs.demand import read_sources
@@ -63,8 +64,8 @@ def stored(agency):
 def night(agency, ago):
     """What nightly does."""
     database = Database(Settings(), agency.url)
+    trends = run_job(database, Request(AS_OF - timedelta(ago)), find_trends)
     with database.writing() as snapshot:
-        trends = find_trends(snapshot, Request(AS_OF - timedelta(ago)), database.settings)
         trends.write(snapshot)
         assert (
             stored_directions(snapshot, trends.last_day).to_dict() == trends.directions().to_dict()

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from adsopt.jobs import nightly
-from adsopt.pipeline import survey
+from adsopt.pipeline import market
 from tests.agency import AS_OF, KEY, day
 from tests.growth.markets import open_country, uneven
 
@@ -64,7 +64,7 @@ def test_the_first_bid_is_the_starting_bid_and_a_rerun_agrees(sqlite_agency, str
     [
         ("find_trends", "monitor-trends", "trend_runs"),
         ("opening_step", "open-countries", "opportunity_suggestions"),
-        ("start_batch", "coldstart-init", "coldstart_priors"),
+        ("cold_start_batch", "coldstart-init", "coldstart_priors"),
     ],
 )
 def test_a_failed_side_step_stops_nothing_else(sqlite_agency, monkeypatch, part, step, table):
@@ -88,7 +88,7 @@ def test_a_side_step_that_cannot_write_keeps_its_old_rows(agency):
 
 @pytest.mark.parametrize(("strategy", "code"), [("pooled", 1), ("gcb-safe", 3)])
 def test_the_market_stops_only_bids_that_need_it(sqlite_agency, monkeypatch, strategy, code):
-    monkeypatch.setattr(survey, "learn_market", fail)
+    monkeypatch.setattr(market, "learn_market", fail)
     sqlite_agency.configure(f'[bidding]\nstrategy = "{strategy}"')
     night(loaded(sqlite_agency), expect=code)
     expected = ["bid_suggestions", "campaign_plans", "trend_runs"] if code == 3 else []

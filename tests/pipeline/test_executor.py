@@ -1,66 +1,97 @@
 """Local workers may die, hang or never start, and the work is still done or stopped."""
 
-import multiprocessing
 import os
-import signal
+import subprocess
 import sys
-import threading
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-from adsopt.pipeline.processes import local_workers
+from adsopt.pipeline.executor import LocalExecutor
 
 
-def here(item):
-    """Slow enough that a worker is sent the first item."""
-    time.sleep(0.1)
-    return "here"
+def in_worker(work, parent, item):
+    """In the parent it is slow, so that a worker is sent the first item."""
+    if os.getpid() == parent:
+        time.sleep(0.1)
+        return "here"
+    return work()
 
 
-def there(item):
+def succeed():
+    print("a library's chatter")
     return "there"
 
 
-def die_while_sending(item):
-    def kill_in_send(thread):
-        while "_send" not in sys._current_frames()[thread].f_code.co_name:
-            pass
-        os.kill(os.getpid(), signal.SIGKILL)
+def fail():
+    raise ValueError
 
-    threading.Thread(target=kill_in_send, args=[threading.get_ident()]).start()
-    return bytes(200_000_000)
+
+def die_while_sending():
+    os.write(1, b"\x80\x04B\xff\xff\x00\x00the beginning of a long result")
+    os.kill(os.getpid(), 9)
 
 
 def who_did(work):
-    with local_workers(1) as workers:
-        return dict(workers.side_by_side(here, work, [0, 1]))[0]
+    with LocalExecutor(2) as executor:
+        first, _ = executor.map(partial(in_worker, work, os.getpid()), [0, 1])
+    return first
 
 
-def test_a_worker_runs_no_file_of_the_current_folder(monkeypatch):
-    monkeypatch.setattr(sys, "path", [folder for folder in sys.path if folder])
+def is_alive(pid):
+    status = Path(f"/proc/{pid}/stat")
+    return status.exists() and " Z " not in status.read_text()
+
+
+def test_results_come_in_the_order_of_the_calls():
+    with LocalExecutor(3) as executor:
+        assert list(executor.map(pow, range(50), [2] * 50)) == [n * n for n in range(50)]
+
+
+def test_a_worker_runs_no_file_of_the_current_folder():
     Path("signal.py").write_text("open('ran', 'w')")
-    assert who_did(there) == "there"
+    assert who_did(succeed) == "there"
     assert not Path("ran").exists()
 
 
-def test_a_worker_that_is_killed_while_it_sends_is_taken_over_from():
-    assert who_did(die_while_sending) == "here"
+@pytest.mark.parametrize("work", [fail, die_while_sending])
+def test_this_process_takes_over_from_a_worker(work):
+    assert who_did(work) == "here"
+
+
+def interrupt_the_parent(parent, item):
+    if os.getpid() != parent:
+        Path("draft").write_text(str(os.getpid()))
+        Path("draft").rename("worker")
+        time.sleep(3600)
+    while not Path("worker").exists():
+        time.sleep(0.01)
+    raise KeyboardInterrupt
 
 
 def test_ctrl_c_does_not_wait_for_a_workers_task():
-    def interrupt(item):
-        raise KeyboardInterrupt
+    with pytest.raises(KeyboardInterrupt), LocalExecutor(2) as executor:
+        list(executor.map(partial(interrupt_the_parent, os.getpid()), [0, 1]))
+    assert not is_alive(Path("worker").read_text())
 
-    with pytest.raises(KeyboardInterrupt), local_workers(1) as workers:
-        list(workers.side_by_side(interrupt, time.sleep, [3600, 3600]))
-    assert not multiprocessing.active_children()
+
+def test_a_worker_ends_when_its_parent_is_killed():
+    task = "import os, time; print(os.getpid(), flush=True); time.sleep(3600)"
+    script = (
+        "from adsopt.pipeline.executor import LocalExecutor\n"
+        f"list(LocalExecutor(2).map(exec, [{task!r}, 'import time; time.sleep(3600)']))"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE) as parent:
+        assert is_alive(int(parent.stderr.readline()))
+        parent.kill()
+        assert parent.stderr.read() == b""  # it ends only when the worker has closed it too
 
 
 def test_without_a_worker_this_process_does_it_all(monkeypatch):
-    def refuse(process):
+    def refuse(*arguments, **options):
         raise OSError(11, "Resource temporarily unavailable")
 
-    monkeypatch.setattr(multiprocessing.get_context("spawn").Process, "start", refuse)
-    assert who_did(there) == "here"
+    monkeypatch.setattr(subprocess, "Popen", refuse)
+    assert who_did(succeed) == "here"

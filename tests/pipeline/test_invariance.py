@@ -5,7 +5,7 @@ from datetime import timedelta
 import pandas as pd
 import pytest
 
-from adsopt.pipeline import shares, survey
+from adsopt.pipeline import batches, market, run
 from tests.agency import AS_OF, KEY, Agency, day, portfolio
 
 FORECASTS = ["expected_clicks", "expected_cost", "expected_revenue"]
@@ -43,10 +43,10 @@ def test_one_hotel_does_not_reuse_a_prior_from_before_a_late_load(published):
 
 
 def test_batch_sizes_inside_and_outside_the_sample(published, monkeypatch):
-    monkeypatch.setattr(survey, "SAMPLE_HOTELS", 2)
+    monkeypatch.setattr(market, "SAMPLE_HOTELS", 2)
     together = published.suggest()
-    monkeypatch.setattr(shares, "READ_HOTELS", 1)
-    monkeypatch.setattr(shares, "BATCH_HOTELS", 1)
+    monkeypatch.setattr(run, "MAX_CHUNK_HOTELS", 1)
+    monkeypatch.setattr(batches, "BATCH_HOTELS", 1)
     assert_same(published.suggest(), together)
     assert len(together) == 36
 

@@ -3,14 +3,13 @@
 import io
 import json
 import subprocess
-from datetime import date
 
 import pandas as pd
 import pytest
 
+import adsopt
 from adsopt import __version__
 from adsopt.bidding.pooled import planner
-from adsopt.pipeline.request import Request
 from tests.agency import AS_OF, INSTALLED, KEY, day, portfolio
 
 OUTPUTS = ["bid_suggestions", "campaign_plans", "bid_anchors", "market_priors", "runs"]
@@ -25,20 +24,24 @@ def printed(agency, *words):
 
 
 @pytest.mark.parametrize(
-    ("options", "strategy", "latest", "is_written"),
+    ("options", "is_written"),
     [
-        ({}, "pooled", None, True),
-        ({}, "pooled", AS_OF, True),
-        ({}, "pooled", date(2026, 6, 16), False),
-        ({}, "gcb", None, False),
-        ({"publish": True}, "gcb", date(2026, 6, 16), True),
-        ({"dry_run": True}, "pooled", None, False),
-        ({"dry_run": True, "publish": True}, "pooled", None, False),
+        ({"as_of": day(-1)}, True),
+        ({}, True),
+        ({"as_of": day(1)}, False),
+        ({"strategy": "gcb"}, False),
+        ({"strategy": "gcb", "as_of": day(1), "publish": True}, True),
+        ({"dry_run": True}, False),
     ],
 )
-def test_which_requests_are_written(options, strategy, latest, is_written):
-    why = Request(AS_OF, **options).why_unpublished(strategy, "pooled", latest)
-    assert (why == "") == is_written
+def test_which_requests_are_written(published, options, is_written):
+    published.sql("DELETE FROM runs")
+    run = adsopt.connect(published.url).suggest_bids(**{"as_of": AS_OF} | options)
+    assert (run.why_unpublished == "") == (len(published.read("runs")) == 1) == is_written
+
+
+def test_a_dry_run_cannot_be_published(published):
+    assert "contradict" in published.run("nightly", "--dry-run", "--publish", expect=2).stderr
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """Workers, local and on a real Dask cluster, give the bids of a single process."""
 
-import multiprocessing
 import os
 import sqlite3
 import subprocess
@@ -16,8 +15,7 @@ import sqlalchemy as sa
 
 from adsopt.errors import AdsoptError
 from adsopt.jobs import suggest_bids
-from adsopt.pipeline import crew, shares, survey
-from adsopt.pipeline.crew import Crew
+from adsopt.pipeline import batches, market, run
 from adsopt.pipeline.request import Request, no_progress
 from adsopt.settings import Settings
 from adsopt.store.db.database import Database
@@ -31,30 +29,30 @@ PLAN_BATCH = suggest_bids.plan_batch
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
     """Of five hotels, three teach the market, and the workers read the other two."""
-    monkeypatch.setattr(survey, "SAMPLE_HOTELS", 3)
-    monkeypatch.setattr(shares, "BATCH_HOTELS", 2)
-    monkeypatch.setattr(shares, "READ_HOTELS", 1)
+    monkeypatch.setattr(market, "SAMPLE_HOTELS", 3)
+    monkeypatch.setattr(batches, "BATCH_HOTELS", 2)
+    monkeypatch.setattr(run, "MAX_CHUNK_HOTELS", 1)
 
 
-def die_once(marker, strategy, batch):
+def die_once(marker, batch):
     """Stands in for plan_batch, and kills the first worker that reaches the last hotel."""
     if "0005" in batch.portfolio.campaigns.hotel_id and not marker.exists():
         marker.touch()
         os.kill(os.getpid(), 9)
-    return PLAN_BATCH(strategy, batch)
+    return PLAN_BATCH(batch)
 
 
-def die_in_a_worker(marker, strategy, batch):
-    if multiprocessing.parent_process():
+def die_in_a_worker(marker, parent, batch):
+    if os.getpid() != parent:
         marker.touch()
         os.kill(os.getpid(), 9)
-    return PLAN_BATCH(strategy, batch)
+    return PLAN_BATCH(batch)
 
 
-def sign(folder, strategy, batch):
+def sign(folder, batch):
     """Stands in for plan_batch, and notes which process it ran in."""
     (folder / f"pid {os.getpid()}").touch()
-    return PLAN_BATCH(strategy, batch)
+    return PLAN_BATCH(batch)
 
 
 @pytest.fixture
@@ -64,9 +62,9 @@ def processes(monkeypatch):
     return lambda: len(list(Path.cwd().glob("pid *")))
 
 
-def night(database, crew, progress=no_progress):
-    request = Request(AS_OF, dry_run=True, crew=crew)
-    return suggest_bids.suggest_bids(database, request, progress=progress).rows()
+def night(database, workers, progress=no_progress):
+    request = Request(AS_OF, dry_run=True, workers=workers, progress=progress)
+    return suggest_bids.suggest_bids(database, request).rows()
 
 
 @pytest.fixture
@@ -106,8 +104,8 @@ def test_local_workers_give_the_same_night(agency, processes):
 
 @pytest.mark.parametrize(("cores", "expected"), [(1, 1), (2, 2)])
 def test_enough_hotels_get_a_process_a_core(sqlite_agency, processes, monkeypatch, cores, expected):
-    monkeypatch.setattr(crew, "HOTELS_A_PROCESS", 1)
-    monkeypatch.setattr(crew, "usual_processes", lambda: cores)
+    monkeypatch.setattr(run, "HOTELS_PER_PROCESS", 1)
+    monkeypatch.setattr(run, "default_processes", lambda: cores)
     sqlite_agency.load(portfolio(5)).suggest()
     assert processes() == expected
 
@@ -126,7 +124,7 @@ def test_a_cluster_gives_the_same_night_though_a_worker_is_killed(
 def test_a_killed_local_worker_is_taken_over_from(sqlite_agency, monkeypatch):
     alone = sqlite_agency.load(portfolio(5)).suggest()
     marker = Path("died").absolute()
-    monkeypatch.setattr(suggest_bids, "plan_batch", partial(die_in_a_worker, marker))
+    monkeypatch.setattr(suggest_bids, "plan_batch", partial(die_in_a_worker, marker, os.getpid()))
     pd.testing.assert_frame_equal(sqlite_agency.suggest("--workers", 2), alone)
     assert marker.exists()
 
@@ -136,7 +134,7 @@ def test_a_machine_that_can_start_no_worker_still_does_the_night(sqlite_agency, 
         raise OSError(11, "Resource temporarily unavailable")
 
     alone = sqlite_agency.load(portfolio(5)).suggest()
-    monkeypatch.setattr(multiprocessing.get_context("spawn").Process, "start", refuse)
+    monkeypatch.setattr(subprocess, "Popen", refuse)
     pd.testing.assert_frame_equal(sqlite_agency.suggest("--workers", 2), alone)
 
 
@@ -162,8 +160,8 @@ def test_an_account_without_a_spare_connection_still_gets_its_night(mariadb_url)
     try:
         agency.sql(f"GRANT SELECT ON {url.database}.* TO {user}@localhost")
         limited = Database(Settings(), str(url.set(username=user)))
-        before = night(limited, Crew())
-        during = night(limited, Crew(2), lambda *progress: agency.sql(RESTATE))
+        before = night(limited, 1)
+        during = night(limited, 2, lambda *progress: agency.sql(RESTATE))
     finally:
         agency.sql(f"DROP USER {user}@localhost")
     pd.testing.assert_frame_equal(during, before)
@@ -174,15 +172,15 @@ def test_a_load_that_arrives_meanwhile_does_not_reach_the_night(agency):
     if database.url.drivername == "sqlite":
         with closing(sqlite3.connect(database.url.database)) as connection:
             connection.execute("PRAGMA journal_mode = WAL")
-    before = night(database, Crew())
-    during = night(database, Crew(2), lambda *progress: agency.sql(RESTATE))
+    before = night(database, 1)
+    during = night(database, 2, lambda *progress: agency.sql(RESTATE))
     pd.testing.assert_frame_equal(during, before)
-    assert not night(database, Crew()).equals(before)
+    assert not night(database, 1).equals(before)
 
 
 def test_a_load_that_waits_for_a_sqlite_file_does_not_stop_the_night(sqlite_agency):
     database = Database(Settings(), sqlite_agency.load(portfolio(5)).url)
-    before = night(database, Crew())
+    before = night(database, 1)
     load = f"import sqlite3; sqlite3.connect({database.url.database!r}, 100, isolation_level=None)"
     loads = []
 
@@ -190,16 +188,16 @@ def test_a_load_that_waits_for_a_sqlite_file_does_not_stop_the_night(sqlite_agen
         if not loads:
             loads.append(subprocess.Popen([sys.executable, "-c", f"{load}.execute({RESTATE!r})"]))
 
-    pd.testing.assert_frame_equal(night(database, Crew(2), begin_load), before)
+    pd.testing.assert_frame_equal(night(database, 2, begin_load), before)
     assert loads[0].wait() == 0
 
 
 def test_a_cluster_publishes_nothing_if_a_load_arrives_meanwhile(mariadb_url, scheduler):
     agency = Agency(mariadb_url).set_up().load(portfolio(5))
     database = Database(Settings.model_validate({"database": {"retries": 0}}), mariadb_url)
-    request = Request(AS_OF, crew=Crew(scheduler=scheduler[0]))
+    request = Request(AS_OF, scheduler=scheduler[0], progress=lambda *_: agency.sql(RESTATE))
     with pytest.raises(AdsoptError, match="inputs changed"):
-        suggest_bids.suggest_bids(database, request, progress=lambda *_: agency.sql(RESTATE))
+        suggest_bids.suggest_bids(database, request)
     assert agency.read("bid_suggestions").empty
 
 

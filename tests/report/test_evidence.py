@@ -7,12 +7,9 @@ import pandas as pd
 import pytest
 
 from adsopt.models.funnel.model import FunnelModel
-from adsopt.pipeline.request import Request, no_progress
-from adsopt.pipeline.survey import Survey
 from adsopt.report.evidence import own_shares
-from adsopt.settings import Settings
-from adsopt.store.db.database import Database
-from tests.agency import AS_OF, portfolio
+from tests.agency import portfolio
+from tests.by_hand import only_batch
 
 
 @pytest.fixture
@@ -22,9 +19,7 @@ def batch(sqlite_agency):
     rows = tables["observations"]
     is_early = (rows.hotel_id == "0002") & (rows.date < sorted(set(rows.date))[-5])
     sqlite_agency.load(tables | {"observations": rows[~is_early & (rows.hotel_id != "0003")]})
-    with Database(Settings(), sqlite_agency.url).reading() as snapshot:
-        survey = Survey(snapshot, Settings(), Request(AS_OF), no_progress, pools=True)
-        return survey.map(lambda batch: batch, "")[0]
+    return only_batch(sqlite_agency)
 
 
 def test_more_data_means_less_is_borrowed(batch):

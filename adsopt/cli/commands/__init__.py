@@ -1,1 +1,1 @@
-"""A module a command. Each imports its job when it runs, so that --help stays quick."""
+"""The commands, by purpose. Each imports its libraries when it runs, so that --help is instant."""

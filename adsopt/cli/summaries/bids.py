@@ -1,25 +1,25 @@
 """A night's bids, in a screenful."""
 
 import click
-import numpy as np
 import pandas as pd
 
 from adsopt.cli.output import print_table
 from adsopt.domain.money import amount, bid_text, counted
-from adsopt.domain.names import CAMPAIGN
+from adsopt.domain.names import CAMPAIGN, Status
 from adsopt.jobs.suggest_bids import BidRun
+from adsopt.report.overview import largest_changes
 
 SHOWN = 5
 
 
 def print_bids(night: BidRun) -> None:
     counts = night.counts()
-    click.secho(f"Bids for {night.as_of}, by the {night.strategy} strategy", bold=True)
+    click.secho(f"Bids for {night.as_of}, by the {night.method} strategy", bold=True)
     click.echo(f"{counted(len(night.results.plans), 'campaign')}: {_listed(counts['campaigns'])}")
     click.echo(f"{counted(len(night.results.bids), 'bid')}: {_listed(counts['bids'])}")
     if dropped := _listed(counts["dropped_rows"], " with "):
         click.echo(f"Observations left out: {dropped}")
-    if bad_days := _listed(night.results.count_bad_days(), " for a "):
+    if bad_days := _listed(counts["bad_days"], " for a "):
         click.echo(f"Campaign-days left out: {bad_days}")
     _print_totals(night.results.plans)
     _print_largest_changes(night.results.bids, night.results.plans)
@@ -41,12 +41,9 @@ def _print_totals(plans: pd.DataFrame) -> None:
 
 
 def _print_largest_changes(bids: pd.DataFrame, plans: pd.DataFrame) -> None:
-    """Largest by the clicks that they touch, which no currency can distort."""
-    moved = bids[(bids.suggested_bid != bids.current_bid) & (bids.suggested_bid > 0)]
-    moved = moved.dropna(subset="current_bid").merge(plans[[*CAMPAIGN, "status"]], on=CAMPAIGN)
-    change = moved.suggested_bid / moved.current_bid - 1
-    weight = np.abs(change) * (moved.expected_clicks.fillna(0) + 1e-6)
-    largest = moved.assign(change=change, weight=weight).nlargest(SHOWN, "weight")
+    change = bids.suggested_bid / bids.current_bid - 1
+    moved = bids.assign(change=change)[bids.suggested_bid > 0]
+    largest = largest_changes(moved.merge(plans[[*CAMPAIGN, "status"]]), SHOWN)
     rows = [
         [
             f"{bid['hotel_id']} {bid['metasearch']}",
@@ -64,7 +61,7 @@ def _print_largest_changes(bids: pd.DataFrame, plans: pd.DataFrame) -> None:
 
 
 def _print_attention(plans: pd.DataFrame) -> None:
-    is_stopped = plans.status.isin(["skipped", "bad data", "pause"])
+    is_stopped = plans.status.isin([Status.SKIPPED, Status.BAD_DATA, Status.PAUSE])
     urgent = pd.concat(
         [plans[is_stopped], plans[~is_stopped & (plans.expected_cost > plans.budget)]]
     )

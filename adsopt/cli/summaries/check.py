@@ -1,32 +1,30 @@
 """What `check` found, in a screenful."""
 
-from collections import defaultdict
-from datetime import date
-from itertools import groupby
-
 import click
 
-from adsopt.cli.output import print_table
+from adsopt.cli.output import print_rows, print_table
 from adsopt.domain.money import counted, some
-from adsopt.quality.findings import LEVELS, Finding
+from adsopt.domain.names import CAMPAIGN
+from adsopt.jobs.check import CheckResult
+from adsopt.quality.findings import LEVELS
 
-SHOWN = {"fault": 10, "warning": 3, "note": 1}  # messages of one topic
+SHOWN = {"fault": 10, "warning": 3, "note": 1}  # how many different messages a topic shows
 
 
-def print_findings(findings: list[Finding], as_of: date) -> None:
-    """`findings` are sorted by level and topic."""
-    counts = {level: sum(found.level == level for found in findings) for level in LEVELS}
-    click.secho(f"{'Not ready' if counts['fault'] else 'Ready'} for {as_of}", bold=True)
-    click.echo(", ".join(counted(count, level) for level, count in counts.items()))
-    is_abridged = False
-    for (level, topic), alike in groupby(findings, lambda found: (found.level, found.topic)):
-        places = defaultdict(list)
-        for found in alike:
-            places[found.message].append(f"{found.hotel_id} {found.metasearch}".strip() or "all")
-        shown = list(places)[: SHOWN[level]]
-        rows = [[some(sorted(set(places[message]))), message] for message in shown]
-        title = f"{level.capitalize()}: {topic} ({sum(map(len, places.values())):,})"
-        print_table(title, ["Where", "What, and how to fix it"], rows)
-        is_abridged |= len(rows) < len(places)
+def print_findings(checked: CheckResult, output_format: str) -> None:
+    findings, is_abridged = checked.findings, False
+    if output_format != "table":
+        print_rows(findings, output_format)
+        return
+    click.secho(f"{'Not ready' if checked.faults else 'Ready'} for {checked.as_of}", bold=True)
+    click.echo(", ".join(counted((findings.level == level).sum(), level) for level in LEVELS))
+    where = [f"{hotel} {site}".strip() or "all" for hotel, site in findings[CAMPAIGN].to_numpy()]
+    for _, alike in findings.assign(place=where).groupby(["level", "topic"], sort=False):
+        level, topic = alike.level.iloc[0], alike.topic.iloc[0]
+        by_message = alike.groupby("message", sort=False).place
+        rows = [[some(sorted(set(places))), str(message)] for message, places in by_message]
+        title = f"{level.capitalize()}: {topic} ({len(alike):,})"
+        print_table(title, ["Where", "What, and how to fix it"], rows[: SHOWN[level]])
+        is_abridged |= len(rows) > SHOWN[level]
     if is_abridged:
         click.echo("\nThere are more: --format csv lists every finding.")

@@ -1,10 +1,18 @@
-"""The scores of a simulation."""
+"""The scores of a simulation, and what the demo says around its night."""
+
+import shlex
 
 import click
 import pandas as pd
 
 from adsopt.cli.output import print_rows, print_table
+from adsopt.domain.money import counted
+from adsopt.domain.names import COUNTRY, campaign_name
+from adsopt.simulation.market import Market
+from adsopt.simulation.openings import opening_figures
 from adsopt.simulation.scores import figures
+from adsopt.simulation.tables import opening_rows
+from adsopt.store.db.database import Database
 
 SIMULATED = "These figures come from simulated markets. They are no forecast for real campaigns."
 COLUMNS = {
@@ -22,6 +30,11 @@ Caused     campaign-days with a breach that holding the first bids would have av
 Advised    open sub-campaigns that got a bid
 Coverage   90% ROI intervals that held the true ROI
 Oversteps  bids that moved by more than the allowed step, which the clairvoyant ignores"""
+SIMULATION_KEY = """
+Revenue  of the new countries, as a share of what the clairvoyant earns in them
+ROI      of the new countries, as a share of their floors: under 100%, they miss them
+Regret   whole campaigns' revenue lost against the clairvoyant
+Caused   campaign-days with a breach that holding the first bids would have avoided"""
 
 
 def print_scores(tallies: pd.DataFrame, title: str, output_format: str) -> None:
@@ -50,3 +63,47 @@ def print_scores(tallies: pd.DataFrame, title: str, output_format: str) -> None:
 
 def _percent(value: float) -> str:
     return "-" if pd.isna(value) else f"{value:.1f}%"
+
+
+def print_prior_scores(tallies: pd.DataFrame, title: str, output_format: str) -> None:
+    """A table pools the seeds; CSV and JSON give a row for each."""
+    if output_format != "table":
+        print_rows(opening_figures(tallies, ["policy", "seed"]), output_format)
+        click.echo(SIMULATED, err=True)
+        return
+    rows = [
+        [policy, *(f"{share:.1f}%" for share in shares)]
+        for policy, *shares in opening_figures(tallies, ["policy"]).to_numpy()
+    ]
+    print_table(title, ["Policy", ">Revenue", ">ROI", ">Regret", ">Caused"], rows)
+    click.echo(f"{SIMULATION_KEY}\n\n{SIMULATED}")
+
+
+def print_demo_introduction(market: Market, history_days: int) -> None:
+    hotels = counted(len(set(market.campaigns.hotel_id)), "hotel")
+    click.echo(f"A simulated agency: {hotels}, with {history_days} days of history.")
+    for shift in market.recipe.shifts:
+        click.echo(
+            f"Searches from {', '.join(shift.countries)} changed by {shift.demand - 1:+.0%} "
+            f"on {market.date(shift.day)}."
+        )
+    opened = opening_rows(market, 0, ~market.subs.is_open)
+    for hotel, metasearch, country in opened[COUNTRY].to_numpy():
+        click.echo(f"{campaign_name(hotel, metasearch)} opens {country} today.")
+    click.echo("Every figure below is simulated.\n")
+
+
+def print_next_steps(market: Market, database: Database) -> None:
+    hotel = market.campaigns.hotel_id[0]
+    demo = f"--database {shlex.quote(str(database.url))}"
+    steps = {
+        "Why these bids": f"explain {hotel} {demo}",
+        "The night, as HTML": f"report {demo}",
+        "Check the data": f"check {demo}",
+        "Countries to open": f"open-countries --hotel {hotel} {demo}",
+        "The theses' bids": f"suggest-bids --strategy gcb-safe {demo}",
+        "Strategies compared": "simulate",
+    }
+    click.secho("\nTry next", bold=True)
+    for purpose, words in steps.items():
+        click.echo(f"{purpose:<21}adsopt {words}")

@@ -13,16 +13,16 @@ from adsopt.trends.calibrated import FEWEST_DAYS
 WIDESPREAD_WEEKS, WIDESPREAD_COUNTRIES = 6, 3
 
 
-def print_trends(trends: Trends, most: int = 10) -> None:
+def print_trends(trends: Trends, most: int) -> None:
     counts = trends.counts()
     span = f"from {trends.dates[0]:%Y-%m-%d} to {trends.last_day}"
-    click.secho(f"Demand {span}, by the {trends.detector} detector", bold=True)
+    click.secho(f"Demand {span}, by the {trends.method} detector", bold=True)
     click.echo(
         f"{counted(counts['series'], 'pair of countries', 'pairs of countries')}: "
         f"{counted(counts['rises'], 'rise')}, {counted(counts['falls'], 'fall')}"
     )
     short = ((trends.series.hotels > 0).sum(axis=1) < FEWEST_DAYS).sum()
-    if short and trends.detector == "calibrated":
+    if short and trends.method == "calibrated":
         click.echo(f"Too new or too thin to judge: {counted(short, 'pair')}")
     _print_widespread(trends, most)
     newest = trends.detections.sort_values("detected_on", ascending=False, kind="stable")
@@ -42,7 +42,7 @@ def print_trends(trends: Trends, most: int = 10) -> None:
 
 
 def _print_widespread(trends: Trends, most: int) -> None:
-    """A user country that moved the same way toward several hotel countries is the real news."""
+    """Names user countries whose demand moved the same way in several hotel countries."""
     since = trends.last_day - timedelta(weeks=WIDESPREAD_WEEKS)
     recent = trends.detections[trends.detections.detected_on > since.isoformat()]
     moves = recent.groupby(["user_country", "direction"], as_index=False).agg(

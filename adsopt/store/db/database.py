@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from copy import copy
+from functools import partial
 from typing import Self, TypeVar
 
 import sqlalchemy as sa
@@ -64,6 +65,18 @@ class Database:
         """A write transaction: everything in it is committed, or nothing."""
         with ExitStack() as stack:
             yield self.retried(lambda: stack.enter_context(self.attempt(writes=True)))
+
+    def read(self, work: Callable[[Snapshot], T]) -> T:
+        """Calls `work` in a snapshot, and again from its start after an outage."""
+        return self.retried(partial(self._call, work, writes=False))
+
+    def write(self, work: Callable[[Snapshot], T]) -> T:
+        """Likewise, in a transaction that writes."""
+        return self.retried(partial(self._call, work, writes=True))
+
+    def _call(self, work: Callable[[Snapshot], T], *, writes: bool) -> T:
+        with self.attempt(writes=writes) as snapshot:
+            return work(snapshot)
 
     def retried(self, action: Callable[[], T]) -> T:
         """Repeat an action through a brief outage or a deadlock, with pauses that double."""

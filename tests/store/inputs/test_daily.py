@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from adsopt.pipeline.reading import FirstLook
 from adsopt.settings import Settings
 from adsopt.store.db.database import Database
 from adsopt.store.inputs.daily import read_daily
 from tests.agency import AS_OF, day, portfolio
+from tests.by_hand import first_hotel
 
 DESKTOP = "device = 'desktop' AND user_country = 'GB'"
 
@@ -13,8 +13,7 @@ DESKTOP = "device = 'desktop' AND user_country = 'GB'"
 def desktop_days(agency):
     settings = Settings()
     with Database(settings, agency.url).reading() as snapshot:
-        look = FirstLook.at(snapshot, ["0001"], settings.data.calendar(AS_OF))
-        found = look.portfolio(look.loads())
+        found = first_hotel(snapshot, settings.data.calendar(AS_OF))
         wanted = (found.subs.device == "desktop") & (found.subs.user_country == "GB")
         days = read_daily(snapshot, found, wanted)
     assert np.isnan(days.bid[~wanted]).all()

@@ -1,0 +1,91 @@
+"""Commands that look at a night, and write nothing to the database."""
+
+from typing import Any
+
+import click
+
+from adsopt.cli import options as shared
+from adsopt.cli.exits import exit_if_faults
+from adsopt.cli.logs import log
+from adsopt.cli.options import FILE, choice, connected
+from adsopt.domain.names import DEVICES
+
+group = click.Group()
+
+
+@group.command()
+@shared.as_of_option
+@shared.hotel_option()
+@shared.format_option
+@shared.database_options
+@shared.worker_options
+def check(output_format: str, **options: Any) -> None:
+    """Say whether the database is ready for a night.
+
+    It finds bad loads, stopped tracking, rows lost to cleaning, unknown names, missing bids and
+    impossible limits, and says how to fix each. It exits 3 if the night would leave something out
+    or hold it for a fault. It writes nothing.
+    """
+    from adsopt.cli.summaries.check import print_findings
+
+    with connected() as adsopt:
+        checked = adsopt.check(**options)
+    print_findings(checked, output_format)
+    exit_if_faults(checked.faults)
+
+
+@group.command()
+@click.argument("hotel")
+@click.option("--metasearch", metavar="NAME", help="Only this campaign.")
+@click.option("--country", metavar="CC", help="Only this user country, with its bids in full.")
+@click.option("--device", type=choice(*DEVICES), help="Only this device.")
+@click.option("--min-roi", type=float, metavar="X", help="What if this were the ROI floor?")
+@click.option("--daily-budget", type=float, metavar="X", help="What if this were each budget?")
+@shared.plot_option("the curves")
+@shared.as_of_option
+@shared.format_option
+@shared.database_options
+def explain(output_format: str, **options: Any) -> None:
+    """Say why a hotel's bids are what they are.
+
+    It plans the hotel as suggest-bids does, and shows the evidence, how much of it is the
+    hotel's own, and the limit that binds. It writes nothing to the database.
+    """
+    from adsopt.cli.output import print_rows
+    from adsopt.cli.summaries.explanation import print_explanation
+
+    with connected() as adsopt:
+        explanation = adsopt.explain(**options)
+    if output_format == "table":
+        print_explanation(explanation)
+    else:
+        for caveat in explanation.caveats():
+            log.warning("%s", caveat)
+        print_rows(explanation.rows(), output_format)
+    exit_if_faults(explanation.faults)
+
+
+@group.command()
+@shared.hotel_option("A report for this hotel alone, with no other hotel's name or figures.")
+@click.option(
+    "--output",
+    "-o",
+    type=FILE,
+    metavar="FILE",
+    help="The .html file to write. Default: adsopt-report-DATE.html, with the hotel's id if any.",
+)
+@shared.as_of_option
+@shared.database_options
+@shared.worker_options
+def report(**options: Any) -> None:
+    """Write the night's report as one HTML file.
+
+    It works offline and prints well. It shows the published bids or, where there are none, those
+    that suggest-bids would give. It writes nothing to the database.
+    """
+    from adsopt.domain.money import counted
+
+    with connected() as adsopt:
+        written = adsopt.report(**options)
+    click.echo(f"The report on {counted(len(written.plans), 'campaign')} is in {written.path}.")
+    exit_if_faults(written.faults)

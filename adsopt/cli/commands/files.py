@@ -1,0 +1,84 @@
+"""Files in, and files out."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from adsopt.cli.logs import log
+from adsopt.cli.options import FILE, as_of_option, choice, connected, database_options, hotel_option
+from adsopt.domain.names import InputTable
+
+group = click.Group()
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@group.command("import")
+@click.argument("table", type=choice(InputTable), metavar="TABLE")
+@click.argument("files", nargs=-1, type=EXISTING_FILE, metavar="FILE...")
+@click.option("--metasearch", metavar="NAME", help="For files without a metasearch column.")
+@click.option(
+    "--missing",
+    type=choice("keep", "drop"),
+    help="What to do with stored countries, devices or columns that the files leave out. "
+    "Default: refuse to lose them.",
+)
+@click.option("--decimal", type=choice("point", "comma"), help="How to read a number like 1.234.")
+@click.option("--date-order", type=choice("dmy", "mdy", "ymd"), help="How to read 01/02/2026.")
+@click.option(
+    "--encoding", metavar="NAME", help="For text that is not Unicode or Western European."
+)
+@click.option("--sheet", metavar="NAME", help="For a workbook in which several sheets would fit.")
+@click.option("--dry-run", is_flag=True, help="Show what would change, and write nothing.")
+@click.option("--template", is_flag=True, help="Print a file to fill in for TABLE.")
+@database_options
+def import_(table: InputTable, files: tuple[Path, ...], template: bool, **options: Any) -> None:
+    """Load CSV, TSV or xlsx files into an input table: all of them, or nothing.
+
+    TABLE is hotels, constraints, bid_limits, metasearches_countries, bids or observations.
+    Observations replace what is stored for their campaigns' days; other rows replace the row with
+    their key. Loading a file twice changes nothing.
+    """
+    if template == bool(files):
+        raise click.UsageError("Give either the files to import, or --template.")
+
+    from adsopt.cli.output import print_destination
+    from adsopt.cli.summaries.operations import print_import
+    from adsopt.jobs.import_ import table_template
+
+    if template:
+        click.echo(table_template(table), nl=False)
+        return
+    with connected() as adsopt:
+        imported = adsopt.import_(table, *files, **options)
+    print_import(table, len(files), imported)
+    print_destination(adsopt.database.name, "this is a dry run" if options["dry_run"] else "")
+
+
+@group.command()
+@click.argument("file", required=False, type=FILE, metavar="[FILE]")
+@as_of_option
+@hotel_option()
+@click.option("--metasearch", metavar="NAME", help="Only this metasearch.")
+@click.option("--changes", is_flag=True, help="Only countries where a bid changes.")
+@click.option("--micros", is_flag=True, help="Add each base bid in Google's micros.")
+@click.option("--overwrite", is_flag=True, help="Replace FILE if it exists.")
+@database_options
+def export(file: Path | None, **options: Any) -> None:
+    """Write a night's stored bids to a .csv or .xlsx FILE, or print them as CSV.
+
+    Each country comes whole: its base bid, and the multiplier of every device. Once the bids are
+    uploaded, `adsopt import bids FILE` records that they are in force.
+    """
+    from adsopt.domain.money import counted
+    from adsopt.files.spreadsheets import as_csv
+
+    with connected(prints_data=file is None) as adsopt:
+        as_of, bids, warnings = adsopt.export(file, **options)
+    for warning in warnings:
+        log.warning("%s", warning)
+    if file:
+        hotels = counted(bids.hotel_id.nunique(), "hotel")
+        click.echo(f"Wrote {counted(len(bids), 'bid')} of {hotels} for {as_of} to {file}.")
+    else:
+        click.echo(as_csv(bids), nl=False)

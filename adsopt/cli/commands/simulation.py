@@ -1,0 +1,99 @@
+"""Commands that run on simulated markets, and never touch the user's database."""
+
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import click
+
+from adsopt.cli.exits import exit_if_faults
+from adsopt.cli.logs import progress, start_logging
+from adsopt.cli.options import CONFIG, FILE, choice, format_option, plot_option
+from adsopt.domain.names import Strategy
+from adsopt.simulation.recipe import Auction, Scenario, TrafficLevel
+
+group = click.Group()
+
+
+@group.command()
+@click.option("--file", type=FILE, default="adsopt-demo.db", show_default=True, help="To fill.")
+def demo(file: Path) -> None:
+    """Run a whole night on a small simulated portfolio.
+
+    It ignores your database and settings, and fills a SQLite file of its own, on which you can
+    then try the other commands. It replaces an earlier demo's file, and never any other.
+    """
+    from adsopt.api import Connection
+    from adsopt.cli.logs import progress, start_logging
+    from adsopt.cli.summaries.simulation import print_demo_introduction, print_next_steps
+    from adsopt.cli.summaries.steps import print_night_summary
+    from adsopt.simulation.demo import HISTORY_DAYS, demo_market, fill_demo
+
+    start_logging()
+    market = demo_market(date.today())
+    with progress() as report:
+        report("Simulating the portfolio", 0, 1)
+        database = fill_demo(market, file)
+        night = Connection(database, report).nightly(as_of=market.date(0))
+    print_demo_introduction(market, HISTORY_DAYS)
+    print_night_summary(night, database.name)
+    print_next_steps(market, database)
+    exit_if_faults(night.faults)
+
+
+@group.command(context_settings={"show_default": True})
+@click.option(
+    "--strategy",
+    "strategies",
+    type=choice(Strategy),
+    multiple=True,
+    help="Repeatable. Default: the one in the settings.",
+)
+@click.option("--scenario", type=choice(Scenario), default="steady", help="What goes wrong.")
+@click.option("--auction", type=choice(Auction), default="mixed", help="The shape of the curves.")
+@click.option(
+    "--traffic", type=choice(TrafficLevel), default="thin", help="busy is ten times thin."
+)
+@click.option("--campaigns", type=click.IntRange(1, 500), default=16, help="In each market.")
+@click.option("--nights", type=click.IntRange(1, 365), default=21, help="In each market.")
+@click.option("--seeds", type=click.IntRange(1, 100), default=3, help="How many markets.")
+@click.option("--first-seed", type=click.IntRange(0), default=1, help="The first market's seed.")
+@click.option(
+    "--open-on",
+    type=click.IntRange(1, 365),
+    metavar="NIGHT",
+    help="Open a country in every campaign on this night, and compare its priors: zero, combine "
+    "and pooled. Default strategies: gcb-safe and pooled.",
+)
+@plot_option("regret and breaches by night")
+@format_option
+@click.option("--config", **CONFIG)
+def simulate(plot: Path | None, output_format: str, config: Path | None, **terms: Any) -> None:
+    """Score strategies on simulated markets whose truth is known.
+
+    Each strategy bids night after night through the real job, beside holding the bids, a simple
+    rule, and the best possible bids (the clairvoyant). It uses your settings, and never
+    touches your database.
+    """
+    if terms["open_on"] and terms["open_on"] > terms["nights"]:
+        raise click.UsageError("--open-on lies after the last night. Lower it, or raise --nights.")
+
+    from adsopt.cli.summaries.simulation import print_prior_scores, print_scores
+    from adsopt.files.plots import plot_format
+    from adsopt.files.saving import save
+    from adsopt.settings import load_settings
+    from adsopt.simulation.experiment import Experiment
+    from adsopt.simulation.scores import faults
+
+    start_logging()
+    file_format = plot_format(plot) if plot else ""
+    experiment = Experiment(load_settings(config), **terms)
+    with progress() as report:
+        tallies = experiment.run(report)
+    print_tallies = print_prior_scores if experiment.open_on else print_scores
+    print_tallies(tallies, experiment.title, output_format)
+    if plot:
+        from adsopt.simulation.plot import draw_scores
+
+        save(plot, draw_scores(tallies, experiment.title, file_format))
+    exit_if_faults(faults(tallies))

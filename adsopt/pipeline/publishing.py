@@ -1,0 +1,143 @@
+"""Decide whether a run's results are saved, and save them in one transaction, under the lock."""
+
+import logging
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+from enum import StrEnum
+from functools import partial
+from typing import Any, Protocol, TypeVar
+
+import pandas as pd
+
+from adsopt.pipeline.request import Request, requested_hotels
+from adsopt.pipeline.run import Run, run_job
+from adsopt.settings import Settings
+from adsopt.store.db.database import Database
+from adsopt.store.db.snapshot import Snapshot
+from adsopt.store.outputs.results import latest_date
+from adsopt.store.outputs.runs import recorded
+from adsopt.store.outputs.side_steps import latest_published
+
+log = logging.getLogger(__name__)
+
+
+class Step(StrEnum):
+    """The four steps of a night, each of which is also a command."""
+
+    TRENDS = "monitor-trends"
+    OPENINGS = "open-countries"
+    COLD_START = "coldstart-init"
+    BIDS = "suggest-bids"
+
+
+# For each step: the section and the key of the setting that names its method, and its table.
+_STEPS = {
+    Step.TRENDS: ("trends", "detector", "trend_runs"),
+    Step.OPENINGS: ("openings", "method", "opportunity_suggestions"),
+    Step.COLD_START: ("coldstart", "method", "coldstart_priors"),
+    Step.BIDS: ("bidding", "strategy", "campaign_plans"),
+}
+
+
+class Publishable(Protocol):
+    @property
+    def faults(self) -> list[str]: ...
+
+    def counts(self) -> Mapping[str, Any]:
+        """For the log in the runs table."""
+
+    def write(self, snapshot: Snapshot) -> None: ...
+
+
+R = TypeVar("R", bound=Publishable)
+
+
+@dataclass(frozen=True)
+class StepResult:
+    as_of: date
+    method: str
+    only_hotels: list[str]  # whose stored rows it replaces; empty means all, even inactive ones
+    why_unpublished: str  # empty if it is saved
+    faults: list[str]  # each names something that was left out
+
+    def rows(self) -> pd.DataFrame:
+        """The rows of the step's main table."""
+        raise NotImplementedError
+
+    def _dated(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return rows.assign(as_of=self.as_of.isoformat())[["as_of", *rows.columns]]
+
+
+def result_fields(run: Run, step: Step) -> tuple[date, str, list[str], str]:
+    """The first four fields of a StepResult."""
+    only_hotels = run.hotels if run.request.hotels else []
+    why = run.why_unpublished.get(step, "")
+    return run.request.as_of, _method(run.settings, step), only_hotels, why
+
+
+def run_and_publish(
+    database: Database,
+    request: Request,
+    decide: Callable[[Run], R],
+    step: Step | None = None,
+    method: str | None = None,
+) -> R:
+    """Runs one step, by `method` if that is given; or, without a step, the whole night."""
+    settings = _with_method(database.settings, step, method) if step else database.settings
+
+    def why_unpublished(snapshot: Snapshot) -> dict[str, str]:
+        # A request that can give no result is refused before it is logged as a run.
+        requested_hotels(snapshot, request, settings.data.calendar(request.as_of))
+        why = partial(_why_unpublished, snapshot, request, settings, database.settings)
+        return {each: why(each) for each in ([step] if step else Step)}
+
+    reasons = database.read(why_unpublished)
+
+    def job(run: Run) -> R:
+        return decide(replace(run, settings=settings, why_unpublished=reasons))
+
+    def write(snapshot: Snapshot) -> None:
+        result.write(snapshot)
+        record.finish(snapshot, dict(result.counts()), result.faults)
+
+    if all(reasons.values()):
+        return run_job(database, request, job)
+    with recorded(database, str(step or "nightly"), request.as_of, request.hotels) as record:
+        result = run_job(database, request, job)
+        database.write(write)
+    return result
+
+
+def _why_unpublished(
+    snapshot: Snapshot, request: Request, chosen: Settings, configured: Settings, step: Step
+) -> str:
+    """An analyst's experiment must not replace what cron has saved."""
+    if step is Step.TRENDS and request.hotels:
+        return "trends are published for the whole portfolio, and --hotel shows only a part"
+    if request.dry_run:
+        return "this is a dry run"
+    if request.publish:
+        return ""
+    if (method := _method(chosen, step)) != (usual := _method(configured, step)):
+        return f"the settings name {usual}, and not {method}; --publish writes these results"
+    table = _STEPS[step][2]
+    may_be_empty = step in (Step.OPENINGS, Step.COLD_START)
+    latest = (
+        latest_published(snapshot, step, table) if may_be_empty else latest_date(snapshot, table)
+    )
+    if latest and request.as_of < latest:
+        log.warning("Results for %s are already published, so these are not saved.", latest)
+        return f"results for {latest} are already published; --publish writes these too"
+    return ""
+
+
+def _method(settings: Settings, step: Step) -> str:
+    section, key, _ = _STEPS[step]
+    return str(getattr(getattr(settings, section), key))
+
+
+def _with_method(settings: Settings, step: Step, method: str | None) -> Settings:
+    section, key, _ = _STEPS[step]
+    changed = getattr(settings, section).model_copy(update={key: method} if method else {})
+    return settings.model_copy(update={section: changed})

@@ -1,0 +1,38 @@
+"""Plan a batch's bids by a strategy, to publish them or to explain them."""
+
+from functools import partial
+
+import pandas as pd
+
+from adsopt.bidding.planning import Plan, plan_campaigns
+from adsopt.bidding.pooled.planner import plan_by_pooling
+from adsopt.bidding.results import BidResults
+from adsopt.pipeline.batches import Batch
+from adsopt.pipeline.run import Run
+from adsopt.report.explanation import Explanation
+from adsopt.report.published import Published
+from adsopt.store.outputs.published import read_results
+
+
+def plan_batch(batch: Batch, cold_start: pd.DataFrame | None = None) -> BidResults:
+    """`cold_start` is tonight's rows of coldstart_priors, if they are still to be written."""
+    if batch.settings.bidding.strategy == "pooled":
+        return pooled_plan(batch).results
+    from adsopt.pipeline.theses import theses_plan  # GPy takes a second to import
+
+    return theses_plan(batch, cold_start).results
+
+
+def pooled_plan(batch: Batch) -> Plan:
+    planner = partial(plan_by_pooling, batch.market.prior, batch.settings.bidding)
+    return plan_campaigns(batch.portfolio, planner, batch.settings.bidding)
+
+
+def explain_batch(batch: Batch) -> Explanation:
+    """Plans as suggest-bids does by the pooled strategy, and keeps the workings."""
+    return Explanation.of(batch.portfolio, *pooled_plan(batch))
+
+
+def read_published(run: Run) -> Published:
+    as_of, tables = run.request.as_of, ("campaign_plans", "bid_suggestions")
+    return Published(*(read_results(run.snapshot, t, run.hotels, as_of, as_of) for t in tables))
