@@ -17,7 +17,7 @@ from adsopt.simulation.history import NIGHTLY, RARELY, past_reports
 from adsopt.simulation.platform import Platform
 from adsopt.simulation.recipe import Recipe
 from adsopt.store.db.database import Database
-from adsopt.store.tables.bids import bid_suggestions, campaign_plans
+from adsopt.store.tables.outputs import bid_suggestions, campaign_plans
 
 SEED, HISTORY_DAYS = 2027, 240
 AS_OF = Recipe().first_night

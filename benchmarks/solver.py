@@ -36,7 +36,7 @@ def _compared(decision) -> tuple[float, float, np.ndarray]:
     campaign = candidates.model.portfolio.subs.campaign
 
     start = time.perf_counter()
-    choice, _ = Frontier(revenue, cost, campaign).most_revenue(limits.roi, limits.cost)
+    choice, _ = Frontier(revenue, cost, campaign).best_choice(limits.roi, limits.cost)
     between = time.perf_counter()
     best = [
         highs_revenue(revenue[campaign == row], cost[campaign == row], min_roi, budget)

@@ -5,12 +5,14 @@ import textwrap
 from pathlib import Path
 
 import click
+import sqlalchemy as sa
 from pydantic import SecretStr
 from sqlalchemy.dialects import mysql, sqlite
 
 from adsopt.cli import main
-from adsopt.settings import Settings
-from adsopt.store.db.setup import ddl
+from adsopt.settings import Settings, TableSettings
+from adsopt.store.tables import OWN_TABLES
+from adsopt.store.tables.inputs import input_tables
 
 ROOT = Path(__file__).parent.parent
 NOTICE = "Written by `make generated`."
@@ -38,6 +40,16 @@ def cli_reference():
     ]
     parts = [f"## {each.command_path}\n\n```text\n{each.get_help()}\n```\n" for each in contexts]
     return "\n".join([f"# Commands\n\n{NOTICE}\n", *parts])
+
+
+def ddl(dialect: sa.Dialect) -> str:
+    """What set_up creates under the default names, as SQL text."""
+    statements: list[sa.schema.ExecutableDDLElement] = []
+    for table in [*input_tables(TableSettings()).values(), *OWN_TABLES.sorted_tables]:
+        statements.append(sa.schema.CreateTable(table))
+        statements += map(sa.schema.CreateIndex, sorted(table.indexes, key=lambda i: str(i.name)))
+    text = "".join(f"{str(part.compile(dialect=dialect)).strip()};\n\n" for part in statements)
+    return text.replace(" \n", "\n").replace("\t", "    ").rstrip() + "\n"
 
 
 FILES = {

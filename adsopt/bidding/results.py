@@ -16,11 +16,10 @@ from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN, Status, campaign_name
 from adsopt.domain.pacing import Budgets, pace
 from adsopt.domain.portfolio import CLEANING_RULES, Portfolio
 from adsopt.quality.flaws import FLAWS
-from adsopt.quality.holds import Holds, plainly_overspends
+from adsopt.quality.holds import Holds, is_clearly_over_budget
 from adsopt.settings import BiddingSettings
 
 SIGNIFICANT_DIGITS = 6  # of a stored forecast; further ones are floating-point error
-USUAL_STEPS = BiddingSettings()  # the default settings, for a caller that wants only the faults
 BID_COLUMNS = [
     *SUBCAMPAIGN,
     *("current_bid", "suggested_bid", "base_bid", "device_multiplier", "suggested_budget"),
@@ -50,10 +49,6 @@ class BidResults:
             return rows.sort_values(key).reset_index(drop=True)
 
         return cls(*(join(field.name) for field in fields(cls)))
-
-    def count_bad_days(self) -> dict[str, int]:
-        """The campaign-days that were left out, by flaw."""
-        return {flaw.label: int(self.bad_days[flaw.label].sum()) for flaw in FLAWS}
 
 
 def advised_results(
@@ -88,9 +83,7 @@ def _fault_messages(faulty: pd.DataFrame) -> pd.DataFrame:
     return faults[CAMPAIGN].assign(message=faults.place + ": " + faults.reason)
 
 
-def held_results(
-    portfolio: Portfolio, holds: Holds, settings: BiddingSettings = USUAL_STEPS
-) -> BidResults:
+def held_results(portfolio: Portfolio, holds: Holds, settings: BiddingSettings) -> BidResults:
     """Repeat the current bids, with no forecast. Locks, bid limits and budgets still apply."""
     bounds, subs = find_bounds(portfolio, settings), portfolio.subs
     reason = holds.reason[subs.campaign]
@@ -100,7 +93,7 @@ def held_results(
         default_bid=np.where(is_unstarted, np.nan, bounds.default_bid),
         reason=np.where(is_unstarted, "No first bid yet. " + reason, bounds.reason),
     )
-    is_over = plainly_overspends(portfolio)
+    is_over = is_clearly_over_budget(portfolio)
     status = np.select(
         [holds.is_fault, is_over], [Status.BAD_DATA, Status.OVER_BUDGET], Status.HOLD
     )

@@ -1,5 +1,7 @@
 """The command line: a thin layer over the Python API, which parses options and prints results."""
 
+import atexit
+import gc
 from typing import Any
 
 import click
@@ -23,6 +25,7 @@ def main() -> None:
     Try `adsopt demo` first. Exit codes: 0 done; 1 failed, and nothing written; 2 wrong usage or
     settings; 3 done, but something was left out because of a fault.
     """
+    atexit.register(gc.freeze)  # skips the last collection: a fifth of the time that explain takes
 
 
 for module in (analysis, decisions, files, operations, simulation):

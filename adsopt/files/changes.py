@@ -29,7 +29,7 @@ class Changes:
 
 
 @dataclass(frozen=True)
-class Load:
+class PendingImport:
     """The files of one import."""
 
     layout: TableLayout

@@ -15,7 +15,7 @@ from adsopt.theses.daily import ColdStartCurve
 FIGURES = ["clicks", "clicks_low", "clicks_high", "cost"]
 
 
-def combined_prospects(
+def combined_forecast(
     portfolio: Portfolio, bids: Floats, curves: Mapping[int, ColdStartCurve]
 ) -> ColdStartForecast:
     """The theses' combined curves, or NaN. As there, a click has one value in each campaign."""

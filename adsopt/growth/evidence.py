@@ -11,7 +11,7 @@ from adsopt.domain.portfolio import Portfolio
 from adsopt.trends.series import PAIR
 
 CountryEvidence = dict[str, list[str] | list[float]]  # a table by column, stored with the prior
-FIGURES = ["hotels", "clicks", "promise", "pair_effect"]
+FIGURES = ["hotels", "clicks", "rough_score", "pair_effect"]
 COLUMNS = dict.fromkeys(PAIR, str) | dict.fromkeys(FIGURES, float)
 BACKFITTING_ITERATIONS = 4
 PSEUDO_CLICKS = 0.5  # so that a count of 0 has a log
@@ -21,18 +21,18 @@ PSEUDO_BOOKINGS = 10  # shrink a country's booking rate toward that of its campa
 def country_evidence(sample: Portfolio) -> CountryEvidence:
     """A row for each hotel country and user country with impressions in the window.
 
-    `promise` is a rough score of the user country, for a shortlist: its log surplus, up to a
+    `rough_score` is a rough score of the user country, for a shortlist: its log surplus, up to a
     constant. `pair_effect` adds to it for this hotel country. Surplus grows in proportion to
     clicks, and about with the square of a click's value, since that also justifies a higher bid.
     """
     seen = _countries_seen(sample)
     country_effect, pair_effect = _click_effects(seen)
     score = country_effect + 2 * _log_booking_lift(seen)
-    seen = seen.assign(promise=score, pair_effect=pair_effect)
+    seen = seen.assign(rough_score=score, pair_effect=pair_effect)
     pairs = seen.groupby(PAIR, as_index=False).agg(
         hotels=("hotel_id", "nunique"),
         clicks=("clicks", "sum"),
-        promise=("promise", "first"),
+        rough_score=("rough_score", "first"),
         pair_effect=("pair_effect", "first"),
     )
     return {name: pairs[name].tolist() for name in COLUMNS}
@@ -45,11 +45,13 @@ def evidence_for(destinations: Collection[str], evidence: CountryEvidence) -> pd
     anywhere = seen.groupby("user_country", as_index=False).agg(
         evidence_hotels=("hotels", "sum"),
         evidence_clicks=("clicks", "sum"),
-        promise=("promise", "first"),
+        rough_score=("rough_score", "first"),
     )
     pairs = pd.DataFrame({"hotel_country": sorted(destinations)}).merge(anywhere, how="cross")
     local = pairs[PAIR].merge(seen, "left", PAIR)[["hotels", "pair_effect"]].fillna(0)
-    return pairs.assign(local_hotels=local.hotels, promise=pairs.promise + local.pair_effect)
+    return pairs.assign(
+        local_hotels=local.hotels, rough_score=pairs.rough_score + local.pair_effect
+    )
 
 
 def _countries_seen(sample: Portfolio) -> pd.DataFrame:

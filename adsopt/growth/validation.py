@@ -42,7 +42,9 @@ def pooled_predictions(
     for number in np.unique(fold[judged.index]):
         is_hidden = (fold == number).to_numpy()
         model = FunnelModel(_hidden(portfolio, is_hidden), prior)
-        weekday = model.tonight.week[portfolio.subs.campaign, portfolio.calendar.as_of.weekday()]
+        weekday = model.demand_forecast.week[
+            portfolio.subs.campaign, portfolio.calendar.as_of.weekday()
+        ]
         clicks[is_hidden] = (model.curves(bids).clicks[:, 0] / weekday)[is_hidden]
         sd = np.sqrt(model.variance(bids, on_clicks=1)[:, 0])
         spread[is_hidden] = np.exp(INTERVAL_SDS * sd)[is_hidden]

@@ -12,7 +12,7 @@ from adsopt.domain.columns import Flags, is_among
 from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN, ColdStartMethod
 from adsopt.domain.portfolio import Portfolio
 from adsopt.growth.closed import closed_among, with_countries
-from adsopt.growth.curves import FIGURES, combined_prospects, curve_rows
+from adsopt.growth.curves import FIGURES, combined_forecast, curve_rows
 from adsopt.models.funnel.model import FunnelModel
 from adsopt.models.funnel.scales import Scales
 from adsopt.pipeline.batches import Batch, map_batches
@@ -133,7 +133,7 @@ def _combined(batch: Batch, portfolio: Portfolio, is_new: Flags) -> pd.DataFrame
     found = combined_curves(batch.snapshot, portfolio, portfolio.keys()[is_new], bids[is_new])
     new = np.flatnonzero(is_new).tolist()
     curves = {sub: curve for sub, curve in zip(new, found, strict=True) if curve}
-    rows = curve_rows(portfolio, combined_prospects(portfolio, bids, curves), is_new)
+    rows = curve_rows(portfolio, combined_forecast(portfolio, bids, curves), is_new)
     return rows.assign(
         length_scale=[curves[sub].length_scale for sub in rows.index],
         variance=[curves[sub].variance for sub in rows.index],

@@ -13,8 +13,7 @@ from adsopt.domain.calendar import Calendar
 from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN, Strategy
 from adsopt.errors import AdsoptError, UsageError
 from adsopt.files.countries import read_country
-from adsopt.files.plots import plot_format
-from adsopt.files.saving import save
+from adsopt.files.saving import plot_format, save
 from adsopt.files.words import BadCellError
 from adsopt.pipeline.batches import Batch, map_batches
 from adsopt.pipeline.market import fit_market
@@ -75,7 +74,7 @@ class HotelExplanation:
         return caveats
 
     def rows(self) -> pd.DataFrame:
-        return self.bids.drop(columns=[*DRAWINGS, "is_studied"], errors="ignore")
+        return self.bids.drop(columns=[*DRAWINGS, "has_details"], errors="ignore")
 
 
 def explain(
@@ -101,7 +100,7 @@ def _explain(question: Question, run: Run) -> HotelExplanation:
     what_if = None
     if supposed:
         plans = supposed.campaigns(supposed.results.plans)
-        what_if = campaigns[CAMPAIGN].merge(plans.query("is_studied"))
+        what_if = campaigns[CAMPAIGN].merge(plans.query("has_details"))
         others = supposed.results.bids.rename(columns={"suggested_bid": "what_if_bid"})
         bids = bids.merge(others[[*SUBCAMPAIGN, "what_if_bid"]])
     faults = named_faults(results.faults.merge(campaigns[CAMPAIGN]))

@@ -18,7 +18,7 @@ from adsopt.files.spreadsheets import as_csv, as_workbook
 from adsopt.pipeline.request import Request
 from adsopt.store.db.database import Database
 from adsopt.store.db.snapshot import Snapshot
-from adsopt.store.outputs.exporting import stored_bids
+from adsopt.store.outputs.published import stored_bids
 from adsopt.store.outputs.results import latest_date
 
 

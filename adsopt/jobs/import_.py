@@ -12,7 +12,7 @@ import pandas as pd
 from adsopt.domain.money import counted
 from adsopt.domain.names import CAMPAIGN, InputTable
 from adsopt.errors import AdsoptError, UsageError
-from adsopt.files.changes import OUTCOMES, Load
+from adsopt.files.changes import OUTCOMES, PendingImport
 from adsopt.files.headers import Vocabulary, how_to_ignore
 from adsopt.files.hotel_checks import check_units, mangled_id, without_constraints
 from adsopt.files.layout import Hints, TableLayout
@@ -64,12 +64,12 @@ def import_files(
     vocabulary = Vocabulary(layout, database.settings.files.columns.get(request.table, {}))
     hints = _checked_hints(request.hints, layout)
 
-    def read() -> Load:
-        return Load(
+    def read() -> PendingImport:
+        return PendingImport(
             layout, _read_files(request.paths, vocabulary, hints, progress), request.missing
         )
 
-    def store(load: Load, snapshot: Snapshot) -> Imported:
+    def store(load: PendingImport, snapshot: Snapshot) -> Imported:
         imported = _apply(load, progress, snapshot, write=True)
         names = [file.name for file in load.files]
         record.finish(snapshot, {"table": layout.table, "files": names, **imported.counts()}, [])
@@ -117,7 +117,7 @@ def _read_files(
     return files
 
 
-def _apply(load: Load, progress: Progress, snapshot: Snapshot, *, write: bool) -> Imported:
+def _apply(load: PendingImport, progress: Progress, snapshot: Snapshot, *, write: bool) -> Imported:
     table, key = load.layout.table, load.layout.key
     _check_columns(snapshot, load)
     files = [_with_known_ids(snapshot, file) for file in load.files]
@@ -139,7 +139,7 @@ def _apply(load: Load, progress: Progress, snapshot: Snapshot, *, write: bool) -
     return Imported(sum(len(file.rows) for file in files), pd.concat(outcomes), notes)
 
 
-def _check_columns(snapshot: Snapshot, load: Load) -> None:
+def _check_columns(snapshot: Snapshot, load: PendingImport) -> None:
     table = load.layout.table
     for file in load.files:
         if lacking := file.filled - set(snapshot.columns(table)):

@@ -20,11 +20,8 @@ from adsopt.store.db.database import Database
 from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.inputs.campaigns import read_hotels
 from adsopt.store.inputs.demand import impressions_by_day, is_country, read_sources
-from adsopt.store.outputs.results import replace_rows
-from adsopt.store.outputs.trends import replace_detections
-from adsopt.theses.adwin import adwin
-from adsopt.theses.cusum import cusum
-from adsopt.theses.trend_series import series_per_hotel
+from adsopt.store.outputs.results import replace_detections, replace_rows
+from adsopt.theses.detectors import adwin, cusum, series_per_hotel
 from adsopt.trends import calibrated, demand
 from adsopt.trends.series import SPAN_DAYS, Series, Shift, detections, latest_directions
 

@@ -25,7 +25,7 @@ from adsopt.pipeline.strategies import plan_batch
 from adsopt.store.db.database import Database
 from adsopt.store.db.failures import OutageError
 from adsopt.store.db.snapshot import Snapshot
-from adsopt.store.outputs.side_steps import write_or_undo
+from adsopt.store.outputs.results import write_or_undo
 
 log = logging.getLogger(__name__)
 

@@ -23,10 +23,9 @@ from adsopt.pipeline.side_steps import Omission, StepRows, for_usable_campaigns,
 from adsopt.settings import OpeningSettings
 from adsopt.store.db.database import Database
 from adsopt.store.db.snapshot import Snapshot
-from adsopt.store.inputs.openings import traffic_by_country
+from adsopt.store.inputs.demand import traffic_by_country
 from adsopt.store.inputs.subcampaigns import read_bid_limits
-from adsopt.store.outputs.results import replace_rows
-from adsopt.store.outputs.trends import stored_directions
+from adsopt.store.outputs.results import replace_rows, stored_directions
 from adsopt.theses.ranking import global_rankings
 from adsopt.trends.series import PAIR
 
@@ -129,7 +128,7 @@ def _closed(portfolio: Portfolio, pairs: pd.DataFrame, settings: OpeningSettings
 def _by_forecast(batch: Batch, portfolio: Portfolio, closed: pd.DataFrame) -> StepRows:
     """Forecasts only the most promising countries, and any in which the campaign once ran."""
     wanted = batch.settings.openings.per_campaign
-    is_promising = closed.index.isin(_best(closed, "promise", wanted + SPARE_CANDIDATES).index)
+    is_promising = closed.index.isin(_best(closed, "rough_score", wanted + SPARE_CANDIDATES).index)
     candidates = closed[is_promising | is_among(closed, portfolio.keys(), COUNTRY)]
     limits = read_bid_limits(batch.snapshot, set(portfolio.campaigns.hotel_id))
     extended, is_closed = with_countries(portfolio, candidates, limits)

@@ -15,8 +15,7 @@ from adsopt.pipeline.market import fit_market
 from adsopt.pipeline.request import Request
 from adsopt.pipeline.run import Run, run_job
 from adsopt.pipeline.strategies import explain_batch, read_published
-from adsopt.report.contents import Contents, for_a_client, night_to_show
-from adsopt.report.demand import Demand
+from adsopt.report.contents import Contents, Demand, for_a_client, night_to_show
 from adsopt.report.explanation import Explanation
 from adsopt.report.page import render
 from adsopt.report.track_record import RECORD_DAYS, track_record

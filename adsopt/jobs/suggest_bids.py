@@ -16,8 +16,7 @@ from adsopt.pipeline.strategies import plan_batch
 from adsopt.report.overview import moves
 from adsopt.store.db.database import Database
 from adsopt.store.db.snapshot import Snapshot
-from adsopt.store.outputs.priors import write_prior
-from adsopt.store.outputs.results import replace_rows
+from adsopt.store.outputs.results import replace_rows, write_prior
 
 
 @dataclass(frozen=True)

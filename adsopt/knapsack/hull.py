@@ -39,7 +39,7 @@ class Frontier:
         self._start = self._totals(np.zeros(len(group), int))
         self._all = np.ones(order.shape, bool)
 
-    def most_revenue(self, min_roi: Floats, budget: Floats) -> tuple[Ints, Flags]:
+    def best_choice(self, min_roi: Floats, budget: Floats) -> tuple[Ints, Flags]:
         """Each row's option for the highest score, and whether each group keeps both limits.
 
         A group that cannot gets the highest ROI within its budget, or else the lowest cost.

@@ -11,7 +11,7 @@ from adsopt import __version__
 from adsopt.domain.joining import joined, stacked
 from adsopt.domain.portfolio import Portfolio
 from adsopt.growth.evidence import CountryEvidence, country_evidence
-from adsopt.models.funnel.market import FIRST_GUESS, MarketPrior, fixed_sample, learn_market
+from adsopt.models.funnel.market import INITIAL_PRIOR, MarketPrior, fixed_sample, learn_market
 from adsopt.pipeline.reading import (
     UncheckedDays,
     check_loads,
@@ -22,7 +22,7 @@ from adsopt.pipeline.run import Run
 from adsopt.quality.judge import LoadChecks
 from adsopt.store.inputs.campaigns import active_hotels
 from adsopt.store.inputs.fingerprint import newest_totals
-from adsopt.store.outputs.priors import read_prior
+from adsopt.store.outputs.results import read_prior
 
 SAMPLE_HOTELS = 400  # the market is fitted to at most these, so that its cost stops growing
 
@@ -31,7 +31,7 @@ class MarketModel(BaseModel, frozen=True):
     """A full run stores it, so that a later run for one hotel gives the same bids quickly."""
 
     loads: LoadChecks
-    prior: MarketPrior = FIRST_GUESS
+    prior: MarketPrior = INITIAL_PRIOR
     evidence: CountryEvidence = {}
 
 

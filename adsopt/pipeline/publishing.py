@@ -15,9 +15,8 @@ from adsopt.pipeline.run import Run, run_job
 from adsopt.settings import Settings
 from adsopt.store.db.database import Database
 from adsopt.store.db.snapshot import Snapshot
-from adsopt.store.outputs.results import latest_date
+from adsopt.store.outputs.results import latest_date, latest_published
 from adsopt.store.outputs.runs import recorded
-from adsopt.store.outputs.side_steps import latest_published
 
 log = logging.getLogger(__name__)
 

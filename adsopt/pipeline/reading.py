@@ -15,7 +15,7 @@ from adsopt.quality.day_statistics import has_begun
 from adsopt.quality.flaws import Flaw
 from adsopt.quality.holds import with_silence_explained
 from adsopt.quality.judge import LoadChecks, judge_days, judge_loads
-from adsopt.quality.old_outages import has_lean_period, outage_ages, without_old_outages
+from adsopt.quality.old_outages import has_low_booking_period, outage_ages, without_old_outages
 from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.inputs import row_checks
 from adsopt.store.inputs.campaigns import read_campaigns
@@ -44,7 +44,7 @@ def check_loads(calendar: Calendar, snapshot: Snapshot, sample: UncheckedDays) -
     campaigns = sample.campaigns
     loads = judge_loads(campaigns, sample.days, sample.stops, calendar.reported_shares)
     asked = np.isin(campaigns.hotel_id, fixed_sample(campaigns.hotel_id, OUTAGE_SAMPLE_HOTELS))
-    history = row_checks.read_memory(snapshot, campaigns, calendar, asked).take(asked)
+    history = row_checks.read_booking_history(snapshot, campaigns, calendar, asked).take(asked)
     outages = outage_ages(history, campaigns.metasearch[asked], calendar.window_days)
     return loads.model_copy(update={"old_outages": outages})
 
@@ -70,8 +70,8 @@ def read_checked_portfolio(
 def _without_old_outages(snapshot: Snapshot, portfolio: Portfolio, loads: LoadChecks) -> Portfolio:
     campaigns, calendar = portfolio.campaigns, portfolio.calendar
     is_outage = loads.had_outage(campaigns, calendar.memory_edges[-1])
-    asked = has_lean_period(portfolio) | is_outage.any(axis=1)
+    asked = has_low_booking_period(portfolio) | is_outage.any(axis=1)
     if not asked.any():
         return portfolio
-    history = row_checks.read_memory(snapshot, campaigns, calendar, asked)
+    history = row_checks.read_booking_history(snapshot, campaigns, calendar, asked)
     return without_old_outages(portfolio, history, is_outage)

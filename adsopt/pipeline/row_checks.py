@@ -3,7 +3,7 @@
 from adsopt.domain.calendar import Calendar
 from adsopt.domain.columns import Flags
 from adsopt.domain.portfolio import Campaigns, DailyTotals
-from adsopt.quality.copies import days_to_halve, days_to_recount
+from adsopt.quality.copies import days_to_check_for_even_counts, days_to_check_for_repeats
 from adsopt.quality.flaws import RowChecks
 from adsopt.quality.prices import has_price_gap
 from adsopt.quality.tracking import lacks_clicks
@@ -17,8 +17,8 @@ def read_row_checks(
     where = (snapshot, campaigns, calendar)
     return RowChecks(
         stops,
-        row_checks.read_distinct_impressions(*where, days_to_recount(days)),
-        row_checks.read_even_counts(*where, days_to_halve(days)),
+        row_checks.read_distinct_impressions(*where, days_to_check_for_repeats(days)),
+        row_checks.read_even_counts(*where, days_to_check_for_even_counts(days)),
         row_checks.read_prices_per_bid(*where, has_price_gap(days)),
         row_checks.read_lost_rows(*where, lacks_clicks(days).sum(axis=1) > 0),
     )

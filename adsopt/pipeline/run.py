@@ -37,7 +37,7 @@ class SharedInputs:
 
     def __init__(self, snapshot: Snapshot, workers_database: Database) -> None:
         self._snapshot: Snapshot | None = snapshot
-        self._database, self._catalogue = workers_database, snapshot.catalogue
+        self._database, self._table_cache = workers_database, snapshot.table_cache
         self.was_sent_to_worker = False
 
     def __getstate__(self) -> dict[str, Any]:
@@ -48,7 +48,7 @@ class SharedInputs:
         if self._snapshot:
             return task(self._snapshot, *arguments)
         with threadpool_limits(1), self._database.reading() as snapshot:
-            snapshot.catalogue = self._catalogue
+            snapshot.table_cache = self._table_cache
             return task(snapshot, *arguments)
 
 
@@ -97,7 +97,9 @@ def _on_unchanged_inputs(database: Database, request: Request, job: Callable[[Ru
     with threadpool_limits(1), database.reading() as snapshot:
         hotels = requested_hotels(snapshot, request, calendar)
         # This process takes over from a local worker, which therefore never waits for a lock.
-        inputs = SharedInputs(snapshot, database if request.scheduler else database.impatient())
+        inputs = SharedInputs(
+            snapshot, database if request.scheduler else database.without_waiting()
+        )
         run = partial(Run, request, settings, calendar, hotels, snapshot, inputs)
         with ExitStack() as stack:
             result = job(run(*_start_executor(request, settings, snapshot, stack)))

@@ -9,8 +9,8 @@ from adsopt.bidding.pooled.planner import plan_by_pooling
 from adsopt.bidding.results import BidResults
 from adsopt.pipeline.batches import Batch
 from adsopt.pipeline.run import Run
+from adsopt.report.contents import Published
 from adsopt.report.explanation import Explanation
-from adsopt.report.published import Published
 from adsopt.store.outputs.published import read_results
 
 

@@ -16,9 +16,8 @@ from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.inputs.daily import read_daily
 from adsopt.store.outputs.coldstart import cold_curves, priors_in_force, starting_bids_of
 from adsopt.theses.advice import advise
-from adsopt.theses.beliefs import learn, needs_days
 from adsopt.theses.combine import combine
-from adsopt.theses.curves import fit_groups
+from adsopt.theses.curves import fit_curves, fit_groups, needs_daily_rows
 from adsopt.theses.daily import ColdStartCurve
 
 
@@ -29,8 +28,8 @@ def theses_plan(batch: Batch, cold_start: pd.DataFrame | None) -> Plan:
     def plan(portfolio: Portfolio) -> Plan:
         bounds, budgets = find_bounds(portfolio, settings.bidding), pace(portfolio)
         stored = cold_curves(priors, portfolio)
-        daily = read_daily(batch.snapshot, portfolio, needs_days(portfolio, bounds, stored))
-        curves = learn(portfolio, bounds, daily, stored, settings.theses)
+        daily = read_daily(batch.snapshot, portfolio, needs_daily_rows(portfolio, bounds, stored))
+        curves = fit_curves(portfolio, bounds, daily, stored, settings.theses)
         advice = advise(portfolio, curves, budgets, strategy, settings)
         return Plan(advised_results(portfolio, bounds, budgets, advice, settings.bidding))
 

@@ -9,7 +9,7 @@ import pandas as pd
 from adsopt.domain.joining import joined
 from adsopt.domain.portfolio import Portfolio
 from adsopt.errors import AdsoptError
-from adsopt.growth.curves import combined_prospects
+from adsopt.growth.curves import combined_forecast
 from adsopt.growth.validation import FEWEST_DAYS, errors, observed, pooled_predictions
 from adsopt.models.funnel.market import fixed_sample, learn_market
 from adsopt.pipeline.batches import map_batches
@@ -67,6 +67,6 @@ def _predictions(snapshot: Snapshot, market: Portfolio, tested: Portfolio) -> li
     bids = judged.bid.reindex(range(len(tested.subs))).to_numpy(float)[:, None]
     curves = combined_curves(snapshot, tested, judged, bids[judged.index])
     found = {sub: curve for sub, curve in zip(judged.index, curves, strict=True) if curve}
-    prospects = combined_prospects(tested, bids, found).take(judged.index.to_numpy())
+    prospects = combined_forecast(tested, bids, found).take(judged.index.to_numpy())
     figures = {n: getattr(prospects, n)[:, 0] for n in ("clicks", "clicks_low", "clicks_high")}
     return [pooled.assign(method="pooled"), judged.assign(method="combine", **figures)]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from adsopt.domain.portfolio import Portfolio
-from adsopt.models.funnel.parts import group_medians
+from adsopt.models.funnel.likelihoods import group_medians
 from adsopt.quality.thresholds import THRESHOLDS
 
 

@@ -15,7 +15,7 @@ from adsopt.quality.thresholds import THRESHOLDS
 COUNTS_PER_ROW = 3  # impressions, clicks and eligible impressions
 
 
-def days_to_recount(days: DailyTotals) -> Flags:
+def days_to_check_for_repeats(days: DailyTotals) -> Flags:
     """The days to check for repeated rows, and the reference day to compare them with."""
     reference_age = _reference_ages(days)
     reference_rows = np.take_along_axis(days.rows, reference_age, axis=1)
@@ -28,7 +28,7 @@ def days_to_recount(days: DailyTotals) -> Flags:
     return np.asarray(is_suspect | (is_reference & is_suspect.any(axis=1, keepdims=True)))
 
 
-def days_to_halve(days: DailyTotals) -> Flags:
+def days_to_check_for_even_counts(days: DailyTotals) -> Flags:
     """The days to check for even counts in every row: unusually large, with even totals."""
     usual = medians_where(days.rows > 0, days.impressions)[:, None]
     is_odd = _common_divisors(days) % 2 == 1

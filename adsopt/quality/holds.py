@@ -50,11 +50,11 @@ def find_holds(portfolio: Portfolio) -> Holds:
     for row in np.flatnonzero(is_bad):
         flaw, when = Flaw(newest[row]), days_text(calendar, 0, run_days[row] - 1)
         cause[row] = f"{flaw.symptom} {when}. {flaw.fix}"
-    action = np.where(plainly_overspends(portfolio), STEPPING_DOWN, HELD).astype(object)
+    action = np.where(is_clearly_over_budget(portfolio), STEPPING_DOWN, HELD).astype(object)
     return Holds(np.where(cause == "", "", action + cause), is_bad | is_untracked | lost_clicks)
 
 
-def plainly_overspends(portfolio: Portfolio) -> Flags:
+def is_clearly_over_budget(portfolio: Portfolio) -> Flags:
     """By campaign: its seven newest usable days were all over budget, despite any later cuts."""
     days, budgets = portfolio.days, pace(portfolio)
     is_counted = newest_usable_days(portfolio)

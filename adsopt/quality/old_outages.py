@@ -23,7 +23,7 @@ def outage_ages(
     return ages
 
 
-def has_lean_period(portfolio: Portfolio) -> Flags:
+def has_low_booking_period(portfolio: Portfolio) -> Flags:
     """By campaign: a period older than the window has suspiciously few bookings."""
     bookings = portfolio.bookings
     clicks, count = portfolio.total(bookings.clicks), portfolio.total(bookings.conversions)

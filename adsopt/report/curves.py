@@ -117,7 +117,7 @@ def frontiers(decision: Decision, bounds: BidBounds) -> pd.DataFrame:
     stepless = candidates.frontier(curves)
     chosen = (
         np.arange(len(subs)),
-        stepless.most_revenue(decision.limits.roi, decision.limits.cost)[0],
+        stepless.best_choice(decision.limits.roi, decision.limits.cost)[0],
     )
     priced = np.where(candidates.is_priced, 1, np.nan)
     return pd.DataFrame(

@@ -40,7 +40,7 @@ class Explanation:
         return cls(BidResults.joined(results), *map(pd.concat, frames))
 
     def campaigns(self, plans: pd.DataFrame) -> pd.DataFrame:
-        """These plans with their facts and details. `is_studied` says which have details."""
+        """These plans with their facts and details. `has_details` says which have details."""
         facts = self.facts.drop(columns=["currency", "min_roi"])
         return _with_details(plans.merge(facts, on=CAMPAIGN), self.campaign_details, CAMPAIGN)
 
@@ -55,8 +55,8 @@ def with_change(bids: pd.DataFrame) -> pd.DataFrame:
 
 
 def _with_details(rows: pd.DataFrame, details: pd.DataFrame, key: list[str]) -> pd.DataFrame:
-    found = rows.merge(details, "left", key, indicator="is_studied")
-    return found.assign(is_studied=found.is_studied == "both")
+    found = rows.merge(details, "left", key, indicator="has_details")
+    return found.assign(has_details=found.has_details == "both")
 
 
 def _facts(portfolio: Portfolio) -> pd.DataFrame:

@@ -71,7 +71,7 @@ def _alerts(campaign: Row) -> Iterator[tuple[int, str, str]]:
         return
     if campaign["status_now"] == Status.BAD_DATA:
         yield 0, "Bad data", f"Found since publishing. A run now says: {campaign['reason_now']}"
-    if status == Status.HOLD and not campaign["is_studied"]:
+    if status == Status.HOLD and not campaign["has_details"]:
         yield 1, "Bids held", campaign["reason"]
     if campaign["silent_days"] >= STALE_DAYS:
         days = counted(campaign["silent_days"], "day")
@@ -91,7 +91,7 @@ def _alerts(campaign: Row) -> Iterator[tuple[int, str, str]]:
 
 def _is_behind(campaign: Row) -> bool:
     """Whether revenue is under its forecast by more than luck or late bookings can explain."""
-    if not campaign["is_studied"]:
+    if not campaign["has_details"]:
         return False
     forecast = campaign["past_expected_revenue"]
     bookings = forecast * over(campaign["memory_bookings"], campaign["memory_revenue"])

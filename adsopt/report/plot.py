@@ -33,7 +33,7 @@ STYLE = {
 
 def draw_curves(campaigns: pd.DataFrame, bids: pd.DataFrame, file_format: str) -> bytes:
     """For each campaign: revenue against spend, and the click and cost curves of its main bids."""
-    drawn = campaigns[campaigns.is_studied].to_dict("records")
+    drawn = campaigns[campaigns.has_details].to_dict("records")
     if not drawn:
         raise AdsoptError(
             "There is nothing to plot, as no campaign has a forecast. Leave out --plot."

@@ -14,7 +14,7 @@ from adsopt.simulation.market import Market
 from adsopt.simulation.platform import Platform
 from adsopt.simulation.policies import Policy, allowed_range
 from adsopt.simulation.recipe import Recipe
-from adsopt.simulation.scores import tally
+from adsopt.simulation.scores import score_night
 from adsopt.simulation.tournament import Tally, play_all
 from adsopt.store.db.database import Database
 
@@ -37,7 +37,7 @@ def play(market: Market, policy: Policy, trial: Trial) -> Iterator[Tally]:
     for day in range(trial.nights):
         sent = [report for report in reports if report.day <= day - trial.settings.data.delay_days]
         decision = policy(platform, sent)
-        yield tally(platform, decision, first_bids, allowed_range(platform, sent))
+        yield score_night(platform, decision, first_bids, allowed_range(platform, sent))
         reports.append(platform.run_day(decision.applied_to(platform.bids)))
 
 

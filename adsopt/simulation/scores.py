@@ -13,7 +13,7 @@ from adsopt.simulation.policies import PolicyBids
 MIN_COMPLIANCE = 0.98  # an ROI floor or budget that is missed by less than 2% is no breach
 
 
-def tally(
+def score_night(
     platform: Platform, decision: PolicyBids, first_bids: Floats, allowed: tuple[Floats, Floats]
 ) -> dict[str, float]:
     """One night's counts and sums, before its bids are set. Revenue is in euros."""

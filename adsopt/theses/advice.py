@@ -16,7 +16,7 @@ from adsopt.domain.portfolio import Portfolio
 from adsopt.settings import Settings
 from adsopt.theses.adcomb import choose_by_split, share_budget
 from adsopt.theses.aggregation import BIDS_NEEDED, DAYS_NEEDED
-from adsopt.theses.beliefs import FittedCurves
+from adsopt.theses.curves import FittedCurves
 from adsopt.theses.estimates import BidEstimates
 from adsopt.theses.exact import Options, highest_roi, most_gain
 from adsopt.theses.problem import Problem, bound_width

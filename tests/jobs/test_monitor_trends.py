@@ -13,7 +13,7 @@ from adsopt.pipeline.run import run_job
 from adsopt.settings import Settings
 from adsopt.store.db.database import Database
 from adsopt.store.inputs.demand import read_sources
-from adsopt.store.outputs.trends import stored_directions
+from adsopt.store.outputs.results import stored_directions
 from tests.agency import AS_OF, KEY, day
 
 SIZES = {"0001": 300, "0002": 30, "0003": 10}

@@ -28,7 +28,7 @@ def totals(table, group, choice):
 
 def test_it_is_within_a_thousandth_of_highs():
     revenue, cost, group, min_roi, budget = problems(0, groups=12, rows=36, options=13)
-    choice, is_feasible = Frontier(revenue, cost, group).most_revenue(min_roi, budget)
+    choice, is_feasible = Frontier(revenue, cost, group).best_choice(min_roi, budget)
     earned, spent = totals(revenue, group, choice), totals(cost, group, choice)
     best = [
         highs_revenue(revenue[group == g], cost[group == g], min_roi[g], budget[g])
@@ -44,7 +44,7 @@ def test_it_is_within_a_thousandth_of_highs():
 def test_out_of_reach_it_gives_the_highest_roi_or_the_lowest_cost():
     revenue, cost, group, *_ = problems(1, groups=2, rows=4, options=5)
     frontier = Frontier(revenue, cost, group)
-    choice, is_feasible = frontier.most_revenue(np.array([1e3, 0.0]), np.array([1e9, 0.0]))
+    choice, is_feasible = frontier.best_choice(np.array([1e3, 0.0]), np.array([1e9, 0.0]))
     rows = np.arange(4)
     best_roi = max(
         revenue[rows, pick].sum() / cost[rows, pick].sum() for pick in product(range(5), repeat=4)
@@ -58,9 +58,9 @@ def test_out_of_reach_it_gives_the_highest_roi_or_the_lowest_cost():
 
 def test_a_group_gets_the_same_choice_alone_as_in_a_batch():
     revenue, cost, group, min_roi, budget = problems(2, groups=5, rows=9, options=7)
-    together, _ = Frontier(revenue, cost, group).most_revenue(min_roi, budget)
+    together, _ = Frontier(revenue, cost, group).best_choice(min_roi, budget)
     rows = group == 3
-    alone, _ = Frontier(revenue[rows], cost[rows], 0 * group[rows]).most_revenue(
+    alone, _ = Frontier(revenue[rows], cost[rows], 0 * group[rows]).best_choice(
         min_roi[3:4], budget[3:4]
     )
     assert (alone == together[rows]).all()
@@ -69,13 +69,13 @@ def test_a_group_gets_the_same_choice_alone_as_in_a_batch():
 def test_the_score_steers_the_choice_but_counts_toward_no_limit():
     revenue, cost = np.array([[10.0, 12.0], [10.0, 13.0]]), np.array([[1.0, 2.0], [1.0, 2.0]])
     frontier = Frontier(revenue, cost, np.zeros(2, int), revenue + np.array([[0, 50.0], [0, 0]]))
-    assert frontier.most_revenue(np.zeros(1), np.array([3.0]))[0].tolist() == [1, 0]
-    assert frontier.most_revenue(np.array([9.0]), np.array([9.0]))[0].tolist() == [0, 0]
+    assert frontier.best_choice(np.zeros(1), np.array([3.0]))[0].tolist() == [1, 0]
+    assert frontier.best_choice(np.array([9.0]), np.array([9.0]))[0].tolist() == [0, 0]
 
 
 def test_a_score_that_charges_for_cost_leaves_unprofitable_budget_unspent():
     revenue, cost, group, *_ = problems(3, groups=3, rows=6, options=7)
     profit = revenue - cost / 0.25
-    choice, _ = Frontier(revenue, cost, group, profit).most_revenue(np.zeros(3), np.full(3, np.inf))
+    choice, _ = Frontier(revenue, cost, group, profit).best_choice(np.zeros(3), np.full(3, np.inf))
     assert (choice == profit.argmax(axis=1)).all()
     assert (choice < revenue.argmax(axis=1)).any()

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from adsopt.settings import TrendSettings
-from adsopt.theses.adwin import adwin
-from adsopt.theses.cusum import cusum
+from adsopt.theses.detectors import adwin, cusum
 
 SETTINGS = TrendSettings()
 

@@ -41,7 +41,7 @@ def decide(
 def _bonus(candidates: CandidateBids, bounds: BidBounds) -> Floats:
     """Added to each option's score: a reward for exploring, less a charge for moving the bid."""
     bids = candidates.bids[:, : candidates.options]
-    reward = TUNING.exploration_weight * candidates.model.lessons(bids)
+    reward = TUNING.exploration_weight * candidates.model.information_gain(bids)
     charge = TUNING.min_gain_to_move * (bids != bounds.default_bid[:, None])
     return np.asarray(candidates.option_curves.revenue * (reward - charge))
 
@@ -57,7 +57,7 @@ def _choose_safely(
     limits = rule.limits(before)
     min_roi, max_cost = limits.roi, limits.cost
     for _ in range(TUNING.max_tightening_rounds):
-        columns, is_feasible = frontier.most_revenue(min_roi, max_cost)
+        columns, is_feasible = frontier.best_choice(min_roi, max_cost)
         columns = np.where(candidates.is_priced[campaign], columns, candidates.default)
         after = candidates.forecast(columns)
         limits = rule.limits(after)

@@ -17,7 +17,7 @@ def plan_by_pooling(prior: MarketPrior, settings: BiddingSettings, portfolio: Po
     model = FunnelModel(portfolio, prior)
     portfolio = with_pooled_starting_bids(model)
     bounds = find_bounds(portfolio, settings)
-    budgets = pace(portfolio, model.tonight.week)
+    budgets = pace(portfolio, model.demand_forecast.week)
     decision = decide(model, bounds, budgets, settings)
     advice = advise(decision, bounds, budgets)
     results = advised_results(portfolio, bounds, budgets, advice, settings)

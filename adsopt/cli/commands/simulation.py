@@ -79,8 +79,7 @@ def simulate(plot: Path | None, output_format: str, config: Path | None, **terms
         raise click.UsageError("--open-on lies after the last night. Lower it, or raise --nights.")
 
     from adsopt.cli.summaries.simulation import print_prior_scores, print_scores
-    from adsopt.files.plots import plot_format
-    from adsopt.files.saving import save
+    from adsopt.files.saving import plot_format, save
     from adsopt.settings import load_settings
     from adsopt.simulation.experiment import Experiment
     from adsopt.simulation.scores import faults

@@ -27,7 +27,7 @@ def print_explanation(explanation: HotelExplanation) -> None:
     for metasearch, campaign in _by_metasearch(explanation.campaigns).items():
         bids = explanation.bids[explanation.bids.metasearch == metasearch]
         _print_verdict(campaign, explanation)
-        if campaign["is_studied"]:
+        if campaign["has_details"]:
             _print_outlook(campaign, what_ifs.get(metasearch), explanation)
             _print_limits(campaign, what_ifs.get(metasearch))
             _print_bids(campaign, bids)
@@ -38,7 +38,7 @@ def print_explanation(explanation: HotelExplanation) -> None:
             if explanation.question.what_if:
                 _say("There is no what-if, since this campaign has no forecast tonight.")
         click.echo()
-    if explanation.campaigns.is_studied.any():
+    if explanation.campaigns.has_details.any():
         _say(OWN_AND_BORROWED)
         if not in_full:
             _say("For one bid's reasons in full, add --country and --device.")
@@ -59,7 +59,7 @@ def _print_verdict(campaign: Row, explanation: HotelExplanation) -> None:
     known_as = f" ({campaign['hotel_name']})" if campaign["hotel_name"] else ""
     click.secho(f"{name}{known_as}, for {explanation.calendar.as_of}", bold=True)
     _say(f"Status: {campaign['status']}. {campaign['reason']}")
-    if campaign["is_studied"]:
+    if campaign["has_details"]:
         _say(
             f"Evidence: {counted(campaign['window_clicks'], 'click')} in "
             f"{counted(campaign['window_days'], 'day')} up to {explanation.calendar.last_day}, "

@@ -32,7 +32,7 @@ class MarketPrior(BaseModel, frozen=True):
     scales: UsualScales
 
 
-FIRST_GUESS = MarketPrior(stages={}, daily_demand=DailyDemandParameters(), scales={})
+INITIAL_PRIOR = MarketPrior(stages={}, daily_demand=DailyDemandParameters(), scales={})
 
 
 def fixed_sample(hotels: Iterable[str], size: int) -> list[str]:
@@ -47,7 +47,7 @@ def learn_market(portfolio: Portfolio, each: Callable[..., Iterable[Any]] = map)
     """
     portfolio = portfolio.select(_is_fit_to_learn_from(portfolio))
     if not len(portfolio.campaigns):
-        return FIRST_GUESS
+        return INITIAL_PRIOR
     usual = usual_scales(portfolio)
     few = portfolio.of_hotels(fixed_sample(portfolio.campaigns.hotel_id, SUBSAMPLE_HOTELS))
     halves = [partial(half, few, portfolio, usual) for half in (_learn_auctions, _learn_values)]

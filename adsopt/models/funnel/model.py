@@ -43,15 +43,15 @@ class FunnelModel:
         self.portfolio, self.scales = portfolio, Scales.of(portfolio, prior.scales)
         self.funnel = Funnel(portfolio, self.scales, fit)
         daily_demand = DailyDemand(portfolio, self.funnel.daily_win_share())
-        self.tonight = daily_demand.forecast(prior.daily_demand)
+        self.demand_forecast = daily_demand.forecast(prior.daily_demand)
 
     @cached_property
     def demand(self) -> Floats:
         """Eligible impressions: the campaign's daily forecast, split as the demand stage says."""
         weekly = PRIORS.demand.typical * self.funnel.multiplier("demand")
         total = self.portfolio.total(weekly * self._is_established)
-        factor = ratio(self.tonight.demand, total, np.nan)
-        weekday = self.tonight.week[:, self.portfolio.calendar.as_of.weekday()]
+        factor = ratio(self.demand_forecast.demand, total, np.nan)
+        weekday = self.demand_forecast.week[:, self.portfolio.calendar.as_of.weekday()]
         return weekly * np.where(np.isnan(factor), weekday, factor)[self.portfolio.subs.campaign]
 
     @cached_property
@@ -90,10 +90,10 @@ class FunnelModel:
         portfolio = self.portfolio
         on_total = portfolio.total(on_revenue + on_cost)
         # Total demand errs as the daily forecast does, and only its split as the demand stage does.
-        has_forecast = ~np.isnan(self.tonight.demand)[portfolio.subs.campaign]
+        has_forecast = ~np.isnan(self.demand_forecast.demand)[portfolio.subs.campaign]
         counted = self.demand * self._is_established * has_forecast
         of_total = ratio(counted, portfolio.total(counted)[portfolio.subs.campaign])
-        variance = on_total**2 * self.tonight.variance[:, None]
+        variance = on_total**2 * self.demand_forecast.variance[:, None]
         for name, loadings in self._loadings(bids, on_revenue, on_cost, on_revenue + on_cost):
             if name == "demand":
                 loadings[..., 0] -= of_total[:, None] * on_total[portfolio.subs.campaign]
@@ -109,13 +109,13 @@ class FunnelModel:
         """
         ones = np.ones(bids.shape)
         value, price, clicks = on_value * ones, on_price * ones, on_clicks * ones
-        variance = clicks**2 * self.tonight.variance[self.portfolio.subs.campaign, None]
+        variance = clicks**2 * self.demand_forecast.variance[self.portfolio.subs.campaign, None]
         for name, loadings in self._loadings(bids, value, price, clicks):
             if loadings.any():
                 variance += self.funnel.stages[name].variance(loadings)
         return np.asarray(variance)
 
-    def lessons(self, bids: Floats) -> Floats:
+    def information_gain(self, bids: Floats) -> Floats:
         """The sd of the change that a trial of each bid would make to its estimated log share."""
         share, logit, _ = self._features(np.c_[self.scales.present_bid, self._or_present(bids)])
         on_share = (1 - share)[..., None] * logit

@@ -7,7 +7,7 @@ import numpy as np
 
 from adsopt.domain.columns import Floats, Texts, group_codes, ratio
 from adsopt.domain.portfolio import Portfolio
-from adsopt.models.funnel.parts import group_medians
+from adsopt.models.funnel.likelihoods import group_medians
 
 # By metasearch, bid unit and currency: the usual bid, and the usual cost of a click.
 UsualScales = dict[str, tuple[float, float]]

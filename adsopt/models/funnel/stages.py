@@ -7,7 +7,7 @@ import numpy as np
 from adsopt.domain.columns import Floats, Ints, group_codes, ratio
 from adsopt.domain.portfolio import Portfolio
 from adsopt.models.funnel.exposure import by_period, cell_days, live_days
-from adsopt.models.funnel.parts import ONE, drift_features, gamma, group_medians, poisson
+from adsopt.models.funnel.likelihoods import ONE, drift_features, gamma, group_medians, poisson
 from adsopt.models.funnel.scales import Scales
 from adsopt.models.funnel.win_share import WinShare
 from adsopt.models.hierarchy.posterior import Posterior

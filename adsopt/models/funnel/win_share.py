@@ -11,7 +11,7 @@ import numpy as np
 from adsopt.domain.columns import Floats, ratio
 from adsopt.domain.portfolio import Portfolio
 from adsopt.models.funnel.exposure import cell_days
-from adsopt.models.funnel.parts import ONE, drift_features
+from adsopt.models.funnel.likelihoods import ONE, drift_features
 from adsopt.models.funnel.scales import Scales
 from adsopt.models.hierarchy.stage import Blocks, Observations, Stage, predict, stack
 from adsopt.models.priors import PRIORS

@@ -43,7 +43,7 @@ class Database:
         self.settings, self.url, self.name = state
         self._engine = create_engine(self.url, self.settings.database)
 
-    def impatient(self) -> Self:
+    def without_waiting(self) -> Self:
         """A copy that gives up quickly, for workers whose tasks the main process can take over.
 
         On SQLite, a load that is waiting for the run to end blocks all new readers until then.

@@ -9,7 +9,6 @@ from alembic.config import Config
 
 from adsopt.domain.names import SUBCAMPAIGN
 from adsopt.errors import AdsoptError
-from adsopt.settings import TableSettings
 from adsopt.store.db.database import Database
 from adsopt.store.db.engines import non_transactional_engine
 from adsopt.store.tables import OWN_TABLES
@@ -88,13 +87,3 @@ def migration_config(connection: sa.Connection) -> Config:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     return config
-
-
-def ddl(dialect: sa.Dialect) -> str:
-    """What set_up creates under the default names, as SQL text."""
-    statements: list[sa.schema.ExecutableDDLElement] = []
-    for table in [*input_tables(TableSettings()).values(), *OWN_TABLES.sorted_tables]:
-        statements.append(sa.schema.CreateTable(table))
-        statements += map(sa.schema.CreateIndex, sorted(table.indexes, key=lambda i: str(i.name)))
-    text = "".join(f"{str(part.compile(dialect=dialect)).strip()};\n\n" for part in statements)
-    return text.replace(" \n", "\n").replace("\t", "    ").rstrip() + "\n"

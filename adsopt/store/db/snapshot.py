@@ -23,7 +23,7 @@ UNREADABLE = -np.inf  # stands for text in a number column, so that every range 
 
 
 @dataclass(frozen=True)
-class Catalogue:
+class TableCache:
     """Cached facts about each input table, which workers that read the same rows can reuse."""
 
     columns: dict[InputTable, list[str]] = field(default_factory=dict)
@@ -34,12 +34,12 @@ class Snapshot:
     def __init__(self, connection: sa.Connection, names: TableSettings) -> None:
         self.connection = connection
         self.tables = input_tables(names)
-        self.catalogue = Catalogue()
+        self.table_cache = TableCache()
         self._stored_ids: dict[InputTable, dict[str, list[Any]]] = {}
 
     def columns(self, table: InputTable) -> list[str]:
         """The documented columns that the table or view has. Raises if it lacks a required one."""
-        if table not in self.catalogue.columns:
+        if table not in self.table_cache.columns:
             name = self.tables[table].name
             no_rows = sa.select(sa.text("*")).select_from(sa.table(name)).limit(0)
             found = set(map(str.lower, self.connection.execute(no_rows).keys()))
@@ -49,8 +49,8 @@ class Snapshot:
                     "read it through a view that has them."
                 )
             documented = self.tables[table].c.keys()
-            self.catalogue.columns[table] = [column for column in documented if column in found]
-        return self.catalogue.columns[table]
+            self.table_cache.columns[table] = [column for column in documented if column in found]
+        return self.table_cache.columns[table]
 
     def rows(self, table: InputTable, hotels: Collection[str] | None = None) -> sa.Subquery:
         """An input table with all its documented columns, untyped. Missing ones are NULL."""
@@ -73,11 +73,11 @@ class Snapshot:
 
     def stored_hotels(self, table: InputTable) -> list[Any]:
         """The table's distinct hotel ids, exactly as stored."""
-        if table not in self.catalogue.hotel_ids:
+        if table not in self.table_cache.hotel_ids:
             distinct = sa.select(self.rows(table).c.hotel_id).distinct()
             query = self._skip_scan(table) if self._has_sqlite_hotel_index(table) else distinct
-            self.catalogue.hotel_ids[table] = list(self.connection.scalars(query))
-        return self.catalogue.hotel_ids[table]
+            self.table_cache.hotel_ids[table] = list(self.connection.scalars(query))
+        return self.table_cache.hotel_ids[table]
 
     def group_observations(
         self, hotels: Collection[str], group: Callable[[sa.Subquery], sa.Executable]

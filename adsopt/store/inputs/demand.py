@@ -1,4 +1,4 @@
-"""Read impressions day by day, for the trend detectors. Rows are cleaned in SQL."""
+"""Read impressions by country, for the trend detectors and for the ranking of openings."""
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -8,14 +8,16 @@ import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
+from adsopt.domain.calendar import Calendar
 from adsopt.domain.columns import Floats, Ints, Texts, ratio
 from adsopt.domain.joining import stacked
 from adsopt.domain.names import CAMPAIGN, COUNTRY, UNKNOWN_COUNTRY, InputTable, campaign_name
 from adsopt.errors import AdsoptError
 from adsopt.store.db.snapshot import Snapshot
+from adsopt.store.inputs.campaigns import read_hotels
 from adsopt.store.inputs.cleaning import during, is_clean, observed_bid
 from adsopt.store.inputs.dated import DATED
-from adsopt.store.inputs.observations import read_by_day, sums
+from adsopt.store.inputs.observations import in_window, read_by_day, sums
 from adsopt.trends.demand import Sources
 
 EARLIEST_DAY = date(2000, 1, 1)
@@ -174,3 +176,17 @@ def _on_off_changes(snapshot: Snapshot, table: InputTable, hotels: Collection[st
     found["is_on"] = (found[value] != 0) * 1.0
     was_on = found.groupby(key).is_on.shift(fill_value=1)
     return found.loc[found.is_on != was_on, [*COUNTRY, "date"]]
+
+
+def traffic_by_country(snapshot: Snapshot, calendar: Calendar) -> pd.DataFrame:
+    """The window's clean impressions and clicks, by hotel and user country."""
+    rows = snapshot.rows("observations")
+    key = ["hotel_id", "user_country"]
+    query = (
+        sa.select(*rows.c[*key], *sums(rows, ["impressions", "clicks"]))
+        .where(in_window(rows, calendar), rows.c.impressions > 0, is_clean(rows))
+        .group_by(*rows.c[*key])
+    )
+    found = snapshot.frame(query).groupby(key, as_index=False).sum()  # two spellings become one
+    found = found.join(read_hotels(snapshot).hotel_country, on="hotel_id")
+    return found.fillna({"hotel_country": ""})

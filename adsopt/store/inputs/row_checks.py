@@ -26,7 +26,7 @@ from adsopt.store.inputs.observations import (
     sum_into_table,
     sums,
 )
-from adsopt.store.tables.bids import campaign_plans
+from adsopt.store.tables.outputs import campaign_plans
 
 DAYS_PER_QUERY = 100  # SQLite refuses a condition of over 1,000 terms
 
@@ -110,7 +110,7 @@ def _on_days(
         yield sa.or_(*days) & (rows.c.impressions > 0) & is_clean(rows)
 
 
-def read_memory(
+def read_booking_history(
     snapshot: Snapshot, campaigns: Campaigns, calendar: Calendar, asked: Flags
 ) -> BookingHistory:
     """Daily clicks and bookings over the whole booking history; 0 for campaigns not asked."""

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from adsopt.domain.names import SUBCAMPAIGN
 from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.inputs.dated import newest_rows, of_nights
-from adsopt.store.tables.bids import bid_anchors, bid_suggestions, campaign_plans
+from adsopt.store.tables.outputs import bid_anchors, bid_suggestions, campaign_plans
 
 RECENT_DAYS = 14  # advice that is applied later than this counts as a person's choice
 PLATFORM_ROUNDING = 0.005  # half a percent of the bid, besides half a bid_step

@@ -12,7 +12,7 @@ from adsopt.domain.columns import Floats
 from adsopt.domain.names import SUBCAMPAIGN
 from adsopt.domain.portfolio import Portfolio
 from adsopt.store.db.snapshot import Snapshot
-from adsopt.store.tables.bids import coldstart_priors
+from adsopt.store.tables.outputs import coldstart_priors
 from adsopt.theses.daily import ColdStartCurve
 
 

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.inputs.cleaning import up_to
 from adsopt.store.tables import OWN_TABLES
-from adsopt.store.tables.bids import runs
+from adsopt.store.tables.outputs import runs
 
 NIGHT_COMMANDS = ("nightly", "suggest-bids")
 FINISHED = ("done", "partial")

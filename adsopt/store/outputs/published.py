@@ -9,12 +9,14 @@ import sqlalchemy as sa
 from adsopt.domain.names import CAMPAIGN, COUNTRY, SUBCAMPAIGN
 from adsopt.domain.portfolio import Campaigns
 from adsopt.store.db.snapshot import Snapshot
+from adsopt.store.inputs.campaigns import read_hotels
 from adsopt.store.inputs.cleaning import LARGEST, Expression, during, is_clean, observed_bid
 from adsopt.store.inputs.dated import of_nights, open_countries
+from adsopt.store.inputs.loading import bid_units
 from adsopt.store.inputs.observations import read_by_day, sums, unvalued_conversions
 from adsopt.store.outputs.anchors import PLATFORM_ROUNDING
 from adsopt.store.tables import OWN_TABLES
-from adsopt.store.tables.bids import bid_suggestions
+from adsopt.store.tables.outputs import bid_suggestions, campaign_plans
 
 CAMPAIGN_NIGHT = [*CAMPAIGN, "as_of"]
 
@@ -104,3 +106,22 @@ def _tolerance(advice: sa.Subquery, campaigns: Campaigns, move: Expression) -> E
     bid_step = sa.case((sa.false(), 0), *cases[:-1], else_=cases[-1][1])
     rounding = bid_step / 2 + PLATFORM_ROUNDING * advice.c.suggested_bid
     return sa.case(((move > 0) & (move / 2 < rounding), move / 2), else_=rounding)
+
+
+def stored_bids(snapshot: Snapshot, as_of: date) -> pd.DataFrame:
+    """bid_suggestions, with each row's date, hotel_name, bid_unit, currency and status."""
+    bids, plans = bid_suggestions.c, campaign_plans.c
+    same_plan = sa.and_(*(bids[name] == plans[name] for name in ["as_of", *CAMPAIGN]))
+    query = (
+        sa.select(*(column for column in bids if column.name != "as_of"))
+        .add_columns(plans.status, plans.currency)
+        .outerjoin_from(bid_suggestions, campaign_plans, same_plan)
+        .where(bids.as_of == as_of)
+    )
+    rows = snapshot.frame(query, texts=["reason", "status", "currency"])
+    units = bid_units(snapshot)
+    return rows.assign(
+        date=as_of.isoformat(),
+        hotel_name=rows.hotel_id.map(read_hotels(snapshot).hotel_name),
+        bid_unit=[units.get(key, "") for key in zip(rows.hotel_id, rows.metasearch, strict=True)],
+    )

@@ -1,7 +1,7 @@
 """Write and read adsopt's dated tables."""
 
-from collections.abc import Collection, Iterator
-from datetime import date
+from collections.abc import Callable, Collection, Iterator
+from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,10 @@ import pandas as pd
 import sqlalchemy as sa
 
 from adsopt.store.db.snapshot import Snapshot
+from adsopt.store.outputs.history import FINISHED
 from adsopt.store.tables import OWN_TABLES
+from adsopt.store.tables.outputs import country_trends, market_priors, runs
+from adsopt.trends.series import PAIR, SPAN_DAYS, latest_directions
 
 MAX_STATEMENT_CHARACTERS = 250_000  # at most 1 MB, the smallest usual max_allowed_packet
 
@@ -63,3 +66,45 @@ def _escaped_values(connection: sa.Connection, rows: pd.DataFrame) -> Iterator[s
     tuples = [f"({','.join(row)})" for row in zip(*columns, strict=True)]
     step = max(1, MAX_STATEMENT_CHARACTERS // max(map(len, tuples)))
     return (",".join(tuples[at : at + step]) for at in range(0, len(tuples), step))
+
+
+def latest_published(snapshot: Snapshot, command: str, table: str) -> date | None:
+    """The latest date that the command published, even if it had no rows to write."""
+    finished = runs.c.command.in_([command, "nightly"]), runs.c.outcome.in_(FINISHED)
+    ran = snapshot.connection.scalar(sa.select(sa.func.max(runs.c.as_of)).where(*finished))
+    return max(filter(None, [ran, latest_date(snapshot, table)]), default=None)
+
+
+def write_or_undo(snapshot: Snapshot, write: Callable[[Snapshot], None]) -> None:
+    """Write within a savepoint: an error undoes this write, and leaves the transaction usable."""
+    with snapshot.connection.begin_nested():
+        write(snapshot)
+
+
+def read_prior(snapshot: Snapshot, as_of: date, basis: dict[str, Any]) -> Any:
+    """The date's prior as JSON data, or None unless it was fitted to the same inputs (`basis`)."""
+    query = sa.select(market_priors).where(market_priors.c.as_of == as_of)
+    stored = snapshot.connection.execute(query).first()
+    return stored.prior if stored and stored.basis == basis else None
+
+
+def write_prior(snapshot: Snapshot, as_of: date, basis: dict[str, Any], prior: Any) -> None:
+    snapshot.connection.execute(market_priors.delete().where(market_priors.c.as_of == as_of))
+    insertion = market_priors.insert().values(as_of=as_of, basis=basis, prior=prior)
+    snapshot.connection.execute(insertion)
+
+
+def stored_directions(snapshot: Snapshot, last_day: date) -> "pd.Series[int]":
+    """Each country pair's latest stored direction, in the six months up to last_day."""
+    columns = country_trends.c[*PAIR, "detected_on", "direction"]
+    found = snapshot.frame(sa.select(*columns).where(_in_span(last_day)), texts=["detected_on"])
+    return latest_directions(found.astype({"direction": int}))
+
+
+def replace_detections(snapshot: Snapshot, last_day: date, detections: pd.DataFrame) -> None:
+    snapshot.connection.execute(country_trends.delete().where(_in_span(last_day)))
+    insert_rows(snapshot, country_trends, detections)
+
+
+def _in_span(last_day: date) -> sa.ColumnElement[bool]:
+    return country_trends.c.detected_on.between(last_day - timedelta(SPAN_DAYS - 1), last_day)

@@ -15,7 +15,7 @@ from adsopt.errors import AdsoptError
 from adsopt.store.db.database import Database
 from adsopt.store.db.lock import try_lock
 from adsopt.store.db.snapshot import Snapshot
-from adsopt.store.tables.bids import runs
+from adsopt.store.tables.outputs import runs
 
 MAX_MESSAGE_LENGTH = 10_000  # fits a TEXT column, even at four bytes a character
 DIED = "It stopped without recording its end: it was killed, or lost the database."
@@ -23,7 +23,7 @@ IS_RUNNING = runs.c.outcome == "running"
 
 
 @dataclass(frozen=True)
-class Run:
+class RunRecord:
     id: int
 
     def finish(self, snapshot: Snapshot, counts: dict[str, Any], faults: list[str]) -> None:
@@ -41,7 +41,7 @@ class Run:
 @contextmanager
 def recorded(
     database: Database, command: str, as_of: date | None, hotels: Sequence[str] = ()
-) -> Iterator[Run]:
+) -> Iterator[RunRecord]:
     """Hold the lock, and log the run in `runs`. Raises if another run holds the lock."""
     with ExitStack() as held:
         with database.reading():
@@ -64,7 +64,9 @@ def now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None, microsecond=0)
 
 
-def _begin(database: Database, command: str, as_of: date | None, hotels: Sequence[str]) -> Run:
+def _begin(
+    database: Database, command: str, as_of: date | None, hotels: Sequence[str]
+) -> RunRecord:
     beginning = runs.insert().values(
         command=command,
         as_of=as_of,
@@ -79,10 +81,10 @@ def _begin(database: Database, command: str, as_of: date | None, hotels: Sequenc
     dead = runs.update().where(IS_RUNNING).values(outcome="interrupted", message=DIED)
     with database.writing() as snapshot:
         snapshot.connection.execute(dead)
-        return Run(snapshot.connection.execute(beginning).lastrowid)
+        return RunRecord(snapshot.connection.execute(beginning).lastrowid)
 
 
-def _record_failure(database: Database, run: Run, error: BaseException) -> None:
+def _record_failure(database: Database, run: RunRecord, error: BaseException) -> None:
     """If the database itself has failed, the next run marks this one as interrupted."""
     if isinstance(error, Exception):
         ending = _ending("failed", str(error) or type(error).__name__)

@@ -1,9 +1,9 @@
 """Table definitions. docs/tables.md describes each column."""
 
-from adsopt.store.tables import bids
+from adsopt.store.tables import outputs
 from adsopt.store.tables.columns import OWN_TABLES
 
-__all__ = ["OWN_TABLES", "bids"]
+__all__ = ["OWN_TABLES", "outputs"]
 
 FORMAT_TABLE = "adsopt_format"  # Alembic's version table, renamed in case the platform has one
 FORMAT = "0001"  # the newest migration
