@@ -3,14 +3,25 @@
 Each method imports its job when it is called, so that a quick command loads no other's libraries.
 """
 
-from __future__ import annotations
-
+import inspect
 import os
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict, Unpack, overload
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    Literal,
+    TypedDict,
+    TypeVar,
+    Unpack,
+    cast,
+    get_args,
+    overload,
+)
 
 from pydantic import Field, PositiveInt, TypeAdapter, ValidationError
 
@@ -34,18 +45,25 @@ if TYPE_CHECKING:
     from adsopt.jobs.suggest_bids import BidRun
     from adsopt.pipeline.validation import Validation
 
+Method = TypeVar("Method", bound=Callable[..., Any])
 Limit = Annotated[float, Field(ge=0, allow_inf_nan=False)]
-HotelIds = Annotated[tuple[str, ...], Field(min_length=1)]  # an empty list must not mean all
-FilePath = str | os.PathLike[str]
+# How to correct an option, where its type's own message would not say.
+ADVICE = {
+    "hotel": 'give one id or several, as text such as "0042"',
+    "as_of": "give a date such as 2026-03-01",
+    **dict.fromkeys(["min_roi", "daily_budget"], "give a number of 0 or more"),
+}
 
 
 class Selection(TypedDict, total=False):
     as_of: date | str | None  # the day on which the bids apply; today by default
-    hotel: str | Iterable[str] | None  # one id or several; all by default
+    hotel: (
+        str | Annotated[list[str], Field(min_length=1)] | None
+    )  # one id or several; all by default
 
 
 class ReadOptions(Selection, total=False):
-    workers: int | None
+    workers: PositiveInt | None
     scheduler: str | None
 
 
@@ -54,9 +72,56 @@ class RunOptions(ReadOptions, total=False):
     publish: bool
 
 
+class ColdStartOptions(RunOptions, total=False):
+    method: ColdStartMethod | None
+    country: Country | None
+
+
+class FileHints(TypedDict, total=False):
+    metasearch: str | None
+    decimal: Literal["point", "comma"] | None
+    date_order: Literal["dmy", "mdy", "ymd"] | None
+    encoding: str | None
+    sheet: str | None
+
+
+def _validated(method: Method) -> Method:
+    """Raises UsageError for an argument that the method lacks, or that does not fit its type."""
+    signature = inspect.signature(method)
+    types = {name: each.annotation for name, each in signature.parameters.items()}
+    if "options" in types:
+        types |= get_args(types.pop("options"))[0].__annotations__
+
+    positional = [n for n, each in signature.parameters.items() if each.kind < each.KEYWORD_ONLY][
+        1:
+    ]
+
+    @wraps(method)
+    def call(self: "Connection", *values: Any, **options: Any) -> Any:
+        # A method's last positional argument may take several values, as `*files` does.
+        for name, value in zip(positional + positional[-1:] * len(values), values, strict=False):
+            _checked(name, value, types)
+        return method(
+            self, *values, **{n: _checked(n, value, types) for n, value in options.items()}
+        )
+
+    return cast(Method, call)
+
+
+def _checked(option: str, value: Any, types: dict[str, Any]) -> Any:
+    if option not in types:
+        raise UsageError(f"There is no option {option}. Choose from {', '.join(list(types)[1:])}.")
+    try:
+        return TypeAdapter(types[option]).validate_python(value)
+    except ValidationError as error:
+        problem = ADVICE.get(option, error.errors()[0]["msg"].removeprefix("Value error, "))
+        flag = option.replace("_", "-")
+        raise UsageError(f"Correct the option {option} (--{flag}): {problem}.") from None
+
+
 def connect(
-    url: str | None = None, config: FilePath | None = None, progress: Progress = no_progress
-) -> Connection:
+    url: str | None = None, config: Path | str | None = None, progress: Progress = no_progress
+) -> "Connection":
     """Prepares to work on a database. Each method opens and closes its own connection.
 
     Without `url`, ADSOPT_DATABASE_URL or the settings name the database. Without `config`,
@@ -64,14 +129,16 @@ def connect(
     """
     config = config or os.environ.get("ADSOPT_CONFIG")
     settings = load_settings(Path(config) if config else None)
-    return Connection(Database(settings, url or os.environ.get("ADSOPT_DATABASE_URL")), progress)
+    url = url or os.environ.get("ADSOPT_DATABASE_URL")
+    return Connection(Database(settings, url and str(url)), progress)
 
 
 @dataclass(frozen=True)
 class Connection:
     """A method raises AdsoptError where its command would exit 1, and UsageError for 2.
 
-    Where the command would exit 3, the result's `faults` list is not empty.
+    Where the command would exit 3, the result's `faults` list is not empty. Only `status` differs:
+    a failed or overdue night is in its `problems`.
     """
 
     database: Database
@@ -80,56 +147,55 @@ class Connection:
     def __repr__(self) -> str:
         return f"<adsopt connection to the {self.database.name}>"
 
-    def nightly(self, **options: Unpack[RunOptions]) -> NightlyRun:
+    @_validated
+    def nightly(self, **options: Unpack[RunOptions]) -> "NightlyRun":
         """Runs trends, openings, cold start and bids, each by its configured method."""
         from adsopt.jobs.nightly import nightly
 
         return nightly(self.database, self._request(**options))
 
+    @_validated
     def suggest_bids(
         self, *, strategy: Strategy | None = None, **options: Unpack[RunOptions]
-    ) -> BidRun:
+    ) -> "BidRun":
         """Chooses a bid for every open sub-campaign: see the result's `bids` and `plans`."""
         from adsopt.jobs.suggest_bids import suggest_bids
 
-        strategy = _checked("strategy", strategy, Strategy)
         return suggest_bids(self.database, self._request(**options), strategy)
 
+    @_validated
     def open_countries(
         self, *, method: OpeningMethod | None = None, **options: Unpack[RunOptions]
-    ) -> Openings:
+    ) -> "Openings":
         """Finds closed countries worth opening: see the result's `suggestions`."""
         from adsopt.jobs.open_countries import open_countries
 
-        method = _checked("method", method, OpeningMethod)
         return open_countries(self.database, self._request(**options), method)
 
+    @_validated
     def monitor_trends(
         self, *, detector: Detector | None = None, **options: Unpack[RunOptions]
-    ) -> Trends:
+    ) -> "Trends":
         """Finds where demand rose or fell: see the result's `detections`."""
         from adsopt.jobs.monitor_trends import monitor_trends
 
-        detector = _checked("detector", detector, Detector)
         return monitor_trends(self.database, self._request(**options), detector)
 
     @overload
-    def coldstart_init(self, *, validate: Literal[True], **options: Any) -> Validation: ...
-    @overload
-    def coldstart_init(self, **options: Any) -> ColdStart: ...
     def coldstart_init(
-        self,
-        *,
-        method: ColdStartMethod | None = None,
-        country: str | None = None,
-        validate: bool = False,
-        **options: Any,
-    ) -> ColdStart | Validation:
+        self, *, validate: Literal[True], **options: Unpack[ReadOptions]
+    ) -> "Validation": ...
+    @overload
+    def coldstart_init(self, **options: Unpack[ColdStartOptions]) -> "ColdStart": ...
+    @_validated
+    def coldstart_init(
+        self, *, validate: bool = False, **options: Unpack[ColdStartOptions]
+    ) -> "ColdStart | Validation":
         """Gives new sub-campaigns their `curves` or, with `validate`, both methods' `errors`."""
         from adsopt.jobs.coldstart_init import coldstart_init
 
-        request, method = self._request(**options), _checked("method", method, ColdStartMethod)
-        country = _checked("country", country, Country)
+        method, country = options.pop("method", None), options.pop("country", None)
+        request = self._request(**options)
         if not validate:
             return coldstart_init(self.database, request, method, country or "")
         if method or country or request.publish:
@@ -141,12 +207,14 @@ class Connection:
 
         return validate_coldstart(self.database, request)
 
-    def check(self, **options: Unpack[ReadOptions]) -> CheckResult:
+    @_validated
+    def check(self, **options: Unpack[ReadOptions]) -> "CheckResult":
         """Says whether the database is ready for a night: see the result's `findings`."""
         from adsopt.jobs.check import check
 
         return check(self.database, self._request(**options))
 
+    @_validated
     def explain(
         self,
         hotel: str,
@@ -154,23 +222,24 @@ class Connection:
         metasearch: str | None = None,
         country: str | None = None,
         device: str | None = None,
-        min_roi: float | None = None,
-        daily_budget: float | None = None,
-        plot: FilePath | None = None,
+        min_roi: Limit | None = None,
+        daily_budget: Limit | None = None,
+        plot: Path | str | None = None,
         as_of: date | str | None = None,
-    ) -> HotelExplanation:
+    ) -> "HotelExplanation":
         """Gives the evidence behind a hotel's `bids` and `campaigns`, and the limits that bind."""
         from adsopt.jobs.explain import Question, explain
 
         limits = {"min_roi": min_roi, "daily_budget": daily_budget}
-        what_if = {name: _checked(name, x, Limit) for name, x in limits.items() if x is not None}
+        what_if = {name: x for name, x in limits.items() if x is not None}
         request = self._request(as_of=as_of, hotel=[hotel], workers=1)
         question = Question.of(metasearch, country, device, what_if)
         return explain(self.database, request, question, Path(plot) if plot else None)
 
+    @_validated
     def report(
-        self, *, output: FilePath | None = None, **options: Unpack[ReadOptions]
-    ) -> WrittenReport:
+        self, *, output: Path | str | None = None, **options: Unpack[ReadOptions]
+    ) -> "WrittenReport":
         """Writes the night's report as an HTML file, for all hotels or for one."""
         from adsopt.jobs.report import write_report
 
@@ -178,37 +247,39 @@ class Connection:
             self.database, self._request(**options), Path(output) if output else None
         )
 
+    @_validated
     def export(
         self,
-        file: FilePath | None = None,
+        file: Path | str | None = None,
         *,
         metasearch: str | None = None,
         changes: bool = False,
         micros: bool = False,
         overwrite: bool = False,
         **options: Unpack[Selection],
-    ) -> Exported:
+    ) -> "Exported":
         """Gives a night's stored `bids`, ready to upload, and saves them to any `file`."""
         from adsopt.jobs.export import ExportOptions, export
 
         wanted = ExportOptions(metasearch, changes, micros, Path(file) if file else None, overwrite)
         return export(self.database, self._request(**options), wanted)
 
+    @_validated
     def import_(
         self,
         table: InputTable,
-        *files: FilePath,
+        *files: Path | str,
         missing: Literal["keep", "drop"] | None = None,
         dry_run: bool = False,
-        **hints: str | None,
-    ) -> Imported:
-        """Loads files into a table. `hints` are the command's other options, such as decimal."""
+        **options: Unpack[FileHints],
+    ) -> "Imported":
+        """Loads files into a table. All of them are stored, or none."""
         from adsopt.files.layout import Hints
         from adsopt.jobs.import_ import ImportRequest, import_files
 
-        table, paths = _checked("table", table, InputTable), list(map(Path, files))
-        missing = _checked("missing", missing, Literal["keep", "drop"])
-        request = ImportRequest(table, paths, Hints(**hints), missing, dry_run)
+        if not files:
+            raise UsageError("Give the files to import.")
+        request = ImportRequest(table, list(map(Path, files)), Hints(**options), missing, dry_run)
         return import_files(self.database, request, self.progress)
 
     def init_db(self) -> list[str]:
@@ -217,13 +288,15 @@ class Connection:
 
         return init_db(self.database)
 
-    def status(self, *, max_hours: int = 26) -> Health:
+    @_validated
+    def status(self, *, max_hours: int = 26) -> "Health":
         """Gives the last runs, the age of the data, and any `problems` with the last night."""
         from adsopt.jobs.status import read_status
         from adsopt.store.outputs.runs import now
 
         return read_status(self.database, now(), timedelta(hours=max_hours))
 
+    @_validated
     def prune(self, *, keep_days: int = 400, dry_run: bool = False) -> dict[str, int]:
         """Removes old results, and returns how many rows each table lost."""
         from adsopt.jobs.prune import prune
@@ -231,30 +304,8 @@ class Connection:
         return prune(self.database, date.today(), keep_days, dry_run=dry_run)
 
     def _request(
-        self,
-        *,
-        as_of: date | str | None = None,
-        hotel: str | Iterable[str] | None = None,
-        workers: int | None = None,
-        scheduler: str | None = None,
-        dry_run: bool = False,
-        publish: bool = False,
+        self, as_of: date | str | None = None, hotel: str | list[str] | None = None, **options: Any
     ) -> Request:
-        return Request(
-            as_of=_checked("as_of", as_of, date) or date.today(),
-            hotels=_checked("hotel", [hotel] if isinstance(hotel, str) else hotel, HotelIds) or (),
-            dry_run=dry_run,
-            publish=publish,
-            workers=_checked("workers", workers, PositiveInt),
-            scheduler=scheduler,
-            progress=self.progress,
-        )
-
-
-def _checked(option: str, value: Any, kind: Any) -> Any:
-    """The value as that type, such as a date from its ISO text. None stays None."""
-    try:
-        return None if value is None else TypeAdapter(kind).validate_python(value)
-    except ValidationError as error:
-        problem = error.errors()[0]["msg"].removeprefix("Value error, ")
-        raise UsageError(f"Correct the option {option}: {problem}.") from None
+        day = _checked("as_of", as_of or date.today(), {"as_of": date})
+        hotels = (hotel,) if isinstance(hotel, str) else tuple(hotel or ())
+        return Request(day, hotels, progress=self.progress, **options)

@@ -44,11 +44,24 @@ def test_a_day_and_a_hotel_may_be_given_as_a_notebook_has_them(published, day):
 
 @pytest.mark.parametrize(
     "options",
-    [{"strategy": "gbc"}, {"as_of": "15/06/2026"}, {"hotel": 42}, {"workers": 0}, {"hotel": []}],
+    [
+        {"strategy": "gbc"},
+        {"as_of": "15/06/2026"},
+        {"hotel": 42},
+        {"workers": 0},
+        {"hotel": []},
+        {"dryrun": True},
+    ],
 )
 def test_a_wrong_option_is_named(published, options):
     with pytest.raises(adsopt.UsageError, match=next(iter(options))):
         adsopt.connect(published.url).suggest_bids(**{"as_of": AS_OF} | options)
+
+
+def test_an_option_of_another_command_is_refused(published):
+    with pytest.raises(adsopt.UsageError, match="no option dry_run"):
+        adsopt.connect(published.url).export("bids.csv", as_of=AS_OF, dry_run=True)
+    assert not Path("bids.csv").exists()
 
 
 def test_a_connection_shows_no_password():

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from adsopt.domain.names import OTHER_DEVICE
+from adsopt.domain.names import OTHER_DEVICE, Goal
 from adsopt.files.spreadsheets import FORMULA_STARTS
 
 T = TypeVar("T")
@@ -102,7 +102,7 @@ read_flag = _one_of(
     },
     "yes or no",
 )
-read_goal = _one_of({"revenue": "revenue", "roi": "roi"}, "revenue or roi")
+read_goal = _one_of({goal: goal.value for goal in Goal}, " or ".join(Goal))
 read_bid_unit = _one_of({"money": "money", "percent": "percent, percentage, %"}, "money or percent")
 
 

@@ -39,7 +39,7 @@ IMPOSSIBLE_LIMITS = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class ColdStart(StepResult):
     country: str  # the one that was asked for; empty for the open sub-campaigns that never ran
     curves: pd.DataFrame  # as in coldstart_priors, with each hotel's currency

@@ -29,8 +29,8 @@ from adsopt.store.inputs.campaigns import read_hotels
 from adsopt.store.outputs.runs import recorded
 from adsopt.store.tables.inputs import REQUIRED
 
-BATCH_ROWS = 50_000
-BATCH_HOTELS = 500
+ROWS_PER_WRITE = 50_000
+HOTELS_PER_WRITE = 500
 
 
 @dataclass(frozen=True)
@@ -200,7 +200,7 @@ def _batches(rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
     starts = np.flatnonzero(~rows.hotel_id.duplicated())
     first = 0
     for at, start in enumerate(starts):
-        if start - starts[first] >= BATCH_ROWS or at - first >= BATCH_HOTELS:
+        if start - starts[first] >= ROWS_PER_WRITE or at - first >= HOTELS_PER_WRITE:
             yield rows.iloc[starts[first] : start]
             first = at
     yield rows.iloc[starts[first] :]

@@ -29,7 +29,7 @@ SERIES_DAYS = SPAN_DAYS + calibrated.MEMORY_DAYS
 THESES_DETECTORS = {"cusum": cusum, "adwin": adwin}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Trends(StepResult):
     last_day: date
     series: Series  # the six months that end on the last day

@@ -44,7 +44,7 @@ UNPRICED = "No evidence: nothing shows yet what a click costs in its currency an
 UNPROFITABLE = "No closed country is expected to keep its ROI floor."
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Openings(StepResult):
     suggestions: pd.DataFrame  # as in opportunity_suggestions, with each hotel's currency
     omitted: list[Omission]

@@ -19,10 +19,10 @@ from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.outputs.results import replace_rows, write_prior
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class BidRun(StepResult):
     results: BidResults
-    market: tuple[dict[str, Any], Any] | None  # a newly fitted one to store, after its basis
+    market: tuple[dict[str, Any], Any] | None  # the market_basis and MarketModel to store
 
     @classmethod
     def of(cls, run: Run, market: MarketFit, batches: list[BidResults]) -> Self:

@@ -32,11 +32,15 @@ def map_batches(run: Run, market: MarketFit, work: Callable[[Batch], T], doing: 
     """Applies `work` to every batch of the run's hotels, in no set order."""
     sample = market.sample
     sampled = set(sample.campaigns.hotel_id if sample else [])
-    unread = run.chunks([hotel for hotel in run.hotels if hotel not in sampled])
-    read = _batches([hotel for hotel in run.hotels if hotel in sampled])
-    portfolios = [None] * len(unread) + [sample and sample.of_hotels(hotels) for hotels in read]
+    others = run.chunks([hotel for hotel in run.hotels if hotel not in sampled])
+    in_sample = _batches([hotel for hotel in run.hotels if hotel in sampled])
+    portfolios = [None] * len(others) + [
+        sample and sample.of_hotels(hotels) for hotels in in_sample
+    ]
     task = partial(_work_on_chunk, work, run.settings, run.calendar, market.model)
-    return [each for chunk in run.map(doing, task, unread + read, portfolios) for each in chunk]
+    return [
+        each for chunk in run.map(doing, task, others + in_sample, portfolios) for each in chunk
+    ]
 
 
 def _work_on_chunk(

@@ -7,11 +7,11 @@ import numpy as np
 from adsopt.domain.calendar import Calendar
 from adsopt.domain.columns import Floats
 from adsopt.domain.portfolio import Campaigns
-from adsopt.pipeline.row_checks import read_row_checks
 from adsopt.quality.judge import LoadChecks, overstatement
 from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.inputs import row_checks
 from adsopt.store.inputs.portfolio import read_days
+from adsopt.store.inputs.row_checks import read_row_checks
 
 MAX_BILLED_DAYS = 3660  # a total budget without a start_date counts ten years
 

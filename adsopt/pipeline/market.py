@@ -49,7 +49,8 @@ def sample_hotels(run: Run) -> list[str]:
 def fit_market(run: Run, *, learn_prior: bool = True, reuse: bool = False) -> MarketFit:
     """Reads a sample of hotels, checks their loads, and learns the pooled model's prior.
 
-    With `reuse`, or in a run for some hotels only, the date's stored fit serves while it holds.
+    With `reuse`, or in a run for some hotels only, it returns the date's stored fit if the
+    market_basis is unchanged.
     """
     may_reuse = reuse or run.request.hotels
     if may_reuse and (stored := read_prior(run.snapshot, run.request.as_of, market_basis(run))):

@@ -52,13 +52,16 @@ class Publishable(Protocol):
 R = TypeVar("R", bound=Publishable)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class StepResult:
     as_of: date
     method: str
     only_hotels: list[str]  # whose stored rows it replaces; empty means all, even inactive ones
     why_unpublished: str  # empty if it is saved
     faults: list[str]  # each names something that was left out
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} for {self.as_of}: {len(self.rows()):,} rows>"
 
     def rows(self) -> pd.DataFrame:
         """The rows of the step's main table."""
@@ -69,7 +72,7 @@ class StepResult:
 
 
 def result_fields(run: Run, step: Step) -> tuple[date, str, list[str], str]:
-    """The first four fields of a StepResult."""
+    """What a StepResult takes from its run: as_of, method, only_hotels and why_unpublished."""
     only_hotels = run.hotels if run.request.hotels else []
     why = run.why_unpublished.get(step, "")
     return run.request.as_of, _method(run.settings, step), only_hotels, why

@@ -9,7 +9,6 @@ from adsopt.domain.columns import Flags
 from adsopt.domain.portfolio import Campaigns, DailyTotals, Portfolio
 from adsopt.models.funnel.market import fixed_sample
 from adsopt.pipeline.billing import with_billed_cost
-from adsopt.pipeline.row_checks import read_row_checks
 from adsopt.quality.bids import without_absurd_bids
 from adsopt.quality.day_statistics import has_begun
 from adsopt.quality.flaws import Flaw
@@ -20,6 +19,7 @@ from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.inputs import row_checks
 from adsopt.store.inputs.campaigns import read_campaigns
 from adsopt.store.inputs.portfolio import read_days, read_portfolio
+from adsopt.store.inputs.row_checks import read_row_checks
 
 OUTAGE_SAMPLE_HOTELS = 50  # enough to show old tracking outages; a year is read for each
 

@@ -62,7 +62,7 @@ class TrueSubCampaigns(Columns):
 
 
 @dataclass(frozen=True)
-class Funnel(Columns):
+class TrueFunnel(Columns):
     """A day's expected figures, with one row per sub-campaign."""
 
     eligible_impressions: Floats
@@ -129,7 +129,7 @@ class Market:
         )
         return np.asarray(np.clip(np.round(bids / step) * step, low, high).round(9))
 
-    def expected(self, day: int, bids: Floats) -> Funnel:
+    def expected(self, day: int, bids: Floats) -> TrueFunnel:
         """The true expected figures, for bids as [sub-campaign] or [sub-campaign, option]."""
         subs, conditions, on = self.subs, self.conditions, self.date(day)
         demand, competition, booking = self._shock_factors(day)
@@ -143,7 +143,7 @@ class Market:
         clicks = eligible * share * prominence * _along(subs.top_click_rate, bids)
         conversions = clicks * _along(subs.booking_rate * booking, bids)
         booking_value = subs.booking_value * conditions.room_price(on)[subs.campaign]
-        return Funnel(
+        return TrueFunnel(
             eligible_impressions=eligible,
             impressions=eligible * share,
             clicks=clicks,

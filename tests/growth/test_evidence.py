@@ -33,7 +33,7 @@ def test_a_country_that_only_a_large_hotel_runs_does_not_look_large(sqlite_agenc
     clicks = {("0001", "IT"): 100, ("0001", "FR"): 10, ("0002", "IT"): 4, ("0002", "DE"): 2}
     found = evidence(sqlite_agency, with_clicks(clicks), ["ES", "IT"])
     for home in ("IT", "ES"):
-        assert found.promise[home].sort_values().index.tolist() == ["FR", "DE", "IT"]
+        assert found.rough_score[home].sort_values().index.tolist() == ["FR", "DE", "IT"]
     assert found.evidence_hotels["ES"].to_dict() == {"DE": 1, "FR": 1, "IT": 2}
     assert found.local_hotels.groupby("hotel_country").sum().to_dict() == {"ES": 0, "IT": 4}
 
@@ -41,7 +41,7 @@ def test_a_country_that_only_a_large_hotel_runs_does_not_look_large(sqlite_agenc
 def test_bookings_outweigh_a_few_more_clicks(sqlite_agency):
     clicks = {("0001", "IT"): 50, ("0001", "FR"): 40, ("0001", "DE"): 30}
     found = evidence(sqlite_agency, with_clicks(clicks, bookings={"DE": 0.04}))
-    assert found.promise["IT"].idxmax() == "DE"
+    assert found.rough_score["IT"].idxmax() == "DE"
 
 
 def test_faulty_campaigns_are_no_evidence(sqlite_agency):

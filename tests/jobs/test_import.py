@@ -113,7 +113,7 @@ def test_a_booking_without_a_value_is_not_summed_into_one_with():
 
 
 def test_a_refusal_in_a_late_batch_undoes_the_earlier_ones(agency, monkeypatch):
-    monkeypatch.setattr(import_, "BATCH_HOTELS", 1)
+    monkeypatch.setattr(import_, "HOTELS_PER_WRITE", 1)
     load(agency, CLEAN)
     load(agency, without("NA") + "2026-05-13,001,DE,mobile,9,1,0.5,0,0\n", expect=1)
     assert stored(agency) == CLEAN_ROWS

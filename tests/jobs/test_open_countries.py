@@ -43,7 +43,7 @@ def test_no_open_or_excluded_country_is_suggested_and_no_evidence_is_said(sqlite
     open_country(agency, "NA")
     assert "No evidence" in agency.run("open-countries", "--as-of", AS_OF).stdout
     assert agency.dated(TABLE).empty
-    assert "only print" in agency.run("open-countries", "--as-of", day(1)).stderr
+    assert "are not saved" in agency.run("open-countries", "--as-of", day(1)).stderr
 
 
 def test_another_method_only_prints(sqlite_agency):

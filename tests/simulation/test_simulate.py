@@ -24,7 +24,7 @@ def test_it_prints_a_table_draws_a_plot_and_touches_no_database(monkeypatch):
     first_words = [line.split()[0] for line in result.stdout.splitlines() if "%  " in line]
     assert first_words == ["pooled", "hold", "rule", "clairvoyant"]
     assert "come from simulated markets" in result.stdout
-    assert "Simulating nights: 8 of 8" in result.stderr
+    assert "Simulating policies: 4 of 4" in result.stderr
     assert imread("scores.png").std() > 0
     assert [path.name for path in Path().iterdir()] == ["scores.png"]
 

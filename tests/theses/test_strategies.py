@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from adsopt.pipeline.reading import FirstLook
 from adsopt.pipeline.theses import combined_curves
 from adsopt.settings import Settings
 from adsopt.store.db.database import Database
 from tests.agency import AS_OF, KEY, Agency, day, portfolio
+from tests.by_hand import first_hotel
 
 STRATEGIES = ["gcb-safe", "gcb", "adcomb"]
 FIGURES = ["suggested_bid", "suggested_budget", "expected_cost", "expected_revenue"]
@@ -221,8 +221,7 @@ def test_combined_curves_predict_a_hidden_country_from_the_others(agency):
     keys = [("0001", "google", "FR", "desktop"), ("0001", "bing", "FR", "desktop")]
     bids, settings = np.linspace(0.9, 1.3, 5), Settings()
     with Database(settings, agency.url).reading() as snapshot:
-        look = FirstLook.at(snapshot, ["0001"], settings.data.calendar(AS_OF))
-        found = look.portfolio(look.loads())
+        found = first_hotel(snapshot, settings.data.calendar(AS_OF))
         targets = pd.DataFrame(keys, columns=KEY)
         curve, orphan = combined_curves(snapshot, found, targets, np.array([bids, bids]))
     clicks = 400 * 0.06 * bids**2 / (bids**2 + 1)

@@ -28,8 +28,8 @@ def check(output_format: str, **options: Any) -> None:
     """
     from adsopt.cli.summaries.check import print_findings
 
-    with connected() as adsopt:
-        checked = adsopt.check(**options)
+    with connected() as ads:
+        checked = ads.check(**options)
     print_findings(checked, output_format)
     exit_if_faults(checked.faults)
 
@@ -54,8 +54,8 @@ def explain(output_format: str, **options: Any) -> None:
     from adsopt.cli.output import print_rows
     from adsopt.cli.summaries.explanation import print_explanation
 
-    with connected() as adsopt:
-        explanation = adsopt.explain(**options)
+    with connected() as ads:
+        explanation = ads.explain(**options)
     if output_format == "table":
         print_explanation(explanation)
     else:
@@ -85,7 +85,7 @@ def report(**options: Any) -> None:
     """
     from adsopt.domain.money import counted
 
-    with connected() as adsopt:
-        written = adsopt.report(**options)
+    with connected() as ads:
+        written = ads.report(**options)
     click.echo(f"The report on {counted(len(written.plans), 'campaign')} is in {written.path}.")
     exit_if_faults(written.faults)

@@ -21,9 +21,9 @@ def nightly(output_format: str, **options: Any) -> None:
     """
     from adsopt.cli.summaries.steps import print_night
 
-    with connected() as adsopt:
-        night = adsopt.nightly(**options)
-    print_night(night, output_format, adsopt.database.name)
+    with connected() as ads:
+        night = ads.nightly(**options)
+    print_night(night, output_format, ads.database.name)
 
 
 @group.command()
@@ -37,9 +37,9 @@ def suggest_bids(output_format: str, **options: Any) -> None:
     """
     from adsopt.cli.summaries.steps import print_step
 
-    with connected() as adsopt:
-        bids = adsopt.suggest_bids(**options)
-    print_step(bids, output_format, adsopt.database.name)
+    with connected() as ads:
+        bids = ads.suggest_bids(**options)
+    print_step(bids, output_format, ads.database.name)
 
 
 @group.command()
@@ -54,9 +54,9 @@ def open_countries(output_format: str, **options: Any) -> None:
     """
     from adsopt.cli.summaries.steps import print_step
 
-    with connected() as adsopt:
-        openings = adsopt.open_countries(**options)
-    print_step(openings, output_format, adsopt.database.name)
+    with connected() as ads:
+        openings = ads.open_countries(**options)
+    print_step(openings, output_format, ads.database.name)
 
 
 @group.command()
@@ -70,9 +70,9 @@ def monitor_trends(output_format: str, **options: Any) -> None:
     """
     from adsopt.cli.summaries.steps import print_step
 
-    with connected() as adsopt:
-        trends = adsopt.monitor_trends(**options)
-    print_step(trends, output_format, adsopt.database.name)
+    with connected() as ads:
+        trends = ads.monitor_trends(**options)
+    print_step(trends, output_format, ads.database.name)
 
 
 @group.command()
@@ -96,10 +96,10 @@ def coldstart_init(output_format: str, validate: bool, **options: Any) -> None:
     from adsopt.cli.summaries.steps import print_step
 
     if validate:
-        with connected() as adsopt:
-            validation = adsopt.coldstart_init(validate=True, **options)
+        with connected() as ads:
+            validation = ads.coldstart_init(validate=True, **options)
         print_validation(validation.hotels, validation.errors, output_format)
     else:
-        with connected() as adsopt:
-            curves = adsopt.coldstart_init(**options)
-        print_step(curves, output_format, adsopt.database.name)
+        with connected() as ads:
+            curves = ads.coldstart_init(**options)
+        print_step(curves, output_format, ads.database.name)

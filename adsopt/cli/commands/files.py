@@ -49,10 +49,10 @@ def import_(table: InputTable, files: tuple[Path, ...], template: bool, **option
     if template:
         click.echo(table_template(table), nl=False)
         return
-    with connected() as adsopt:
-        imported = adsopt.import_(table, *files, **options)
+    with connected() as ads:
+        imported = ads.import_(table, *files, **options)
     print_import(table, len(files), imported)
-    print_destination(adsopt.database.name, "this is a dry run" if options["dry_run"] else "")
+    print_destination(ads.database.name, "this is a dry run" if options["dry_run"] else "")
 
 
 @group.command()
@@ -73,8 +73,8 @@ def export(file: Path | None, **options: Any) -> None:
     from adsopt.domain.money import counted
     from adsopt.files.spreadsheets import as_csv
 
-    with connected(prints_data=file is None) as adsopt:
-        as_of, bids, warnings = adsopt.export(file, **options)
+    with connected(prints_data=file is None) as ads:
+        as_of, bids, warnings = ads.export(file, **options)
     for warning in warnings:
         log.warning("%s", warning)
     if file:

@@ -16,9 +16,9 @@ def init_db() -> None:
 
     It never alters or drops an input table that exists, so it is safe to run again.
     """
-    with connected() as adsopt:
-        created = ", ".join(adsopt.init_db()) or "nothing"
-    click.echo(f"The {adsopt.database.name} is ready. Created: {created}.")
+    with connected() as ads:
+        created = ", ".join(ads.init_db()) or "nothing"
+    click.echo(f"The {ads.database.name} is ready. Created: {created}.")
 
 
 @group.command()
@@ -45,8 +45,8 @@ def status(max_hours: int, output_format: str) -> None:
     """
     from adsopt.cli.summaries.operations import print_health
 
-    with connected() as adsopt:
-        health = adsopt.status(max_hours=max_hours)
+    with connected() as ads:
+        health = ads.status(max_hours=max_hours)
     print_health(health, output_format)
     if health.problems:
         raise AdsoptError("\n".join(health.problems))
@@ -70,8 +70,8 @@ def prune(keep_days: int, dry_run: bool) -> None:
     """
     from adsopt.domain.money import counted
 
-    with connected() as adsopt:
-        removed = adsopt.prune(keep_days=keep_days, dry_run=dry_run)
-    click.echo(f"{'Would remove' if dry_run else 'Removed'} from the {adsopt.database.name}:")
+    with connected() as ads:
+        removed = ads.prune(keep_days=keep_days, dry_run=dry_run)
+    click.echo(f"{'Would remove' if dry_run else 'Removed'} from the {ads.database.name}:")
     for table, rows in removed.items():
         click.echo(f"  {table}: {counted(rows, 'row')}")

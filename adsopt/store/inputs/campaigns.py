@@ -99,7 +99,7 @@ def _faults(limits: pd.DataFrame) -> Texts:
         "min_bid is above max_bid": column("min_bid") > column("max_bid"),
         "active is neither 1 nor 0": column("active") < 0,
         "bid_unit is neither money nor percent": ~is_known_unit,
-        "goal is neither revenue nor roi": ~np.isin(column("goal"), ["", *Goal]),
+        f"goal is neither {' nor '.join(Goal)}": ~np.isin(column("goal"), ["", *Goal]),
         "start_date is not a date like 2026-03-01": np.isnat(start) & (column("start_date") != ""),
         "end_date is not a date like 2026-03-01": np.isnat(end) & (column("end_date") != ""),
         "end_date is before start_date": end < start,

@@ -14,8 +14,11 @@ import sqlalchemy as sa
 from adsopt.domain.calendar import Calendar
 from adsopt.domain.columns import Flags, Floats, ratio
 from adsopt.domain.names import InputTable, Status
-from adsopt.domain.portfolio import Campaigns
-from adsopt.quality.flaws import BookingHistory
+from adsopt.domain.portfolio import Campaigns, DailyTotals
+from adsopt.quality.copies import days_to_check_for_even_counts, days_to_check_for_repeats
+from adsopt.quality.flaws import BookingHistory, RowChecks
+from adsopt.quality.prices import has_price_gap
+from adsopt.quality.tracking import lacks_clicks
 from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.inputs.cleaning import LARGEST, Expression, during, is_clean, observed_bid
 from adsopt.store.inputs.dated import DATED, of_nights
@@ -29,6 +32,19 @@ from adsopt.store.inputs.observations import (
 from adsopt.store.tables.outputs import campaign_plans
 
 DAYS_PER_QUERY = 100  # SQLite refuses a condition of over 1,000 terms
+
+
+def read_row_checks(
+    snapshot: Snapshot, campaigns: Campaigns, calendar: Calendar, days: DailyTotals, stops: Flags
+) -> RowChecks:
+    where = (snapshot, campaigns, calendar)
+    return RowChecks(
+        stops,
+        read_distinct_impressions(*where, days_to_check_for_repeats(days)),
+        read_even_counts(*where, days_to_check_for_even_counts(days)),
+        read_prices_per_bid(*where, has_price_gap(days)),
+        read_lost_rows(*where, lacks_clicks(days).sum(axis=1) > 0),
+    )
 
 
 def read_stops(snapshot: Snapshot, campaigns: Campaigns, calendar: Calendar) -> Flags:
