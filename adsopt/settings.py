@@ -98,6 +98,9 @@ class BiddingSettings(Section):
     unless it has --publish."""
     confidence: float = Field(default=0.95, ge=0.5, le=0.9999)
     """The required probability that a campaign meets its ROI floor; the same for its budget."""
+    min_marginal_roi: float = Field(default=1.0, ge=1)
+    """The least revenue that the last unit of a bid's spend must bring. A campaign whose ROI floor
+    is between 0 and 1 uses that floor instead."""
     min_step: float = Field(default=0.05, gt=0, lt=1)
     """The largest nightly change, as a fraction, of a campaign's bids with the most traffic."""
     max_step: float = Field(default=0.30, gt=0, lt=1)
