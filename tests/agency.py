@@ -35,10 +35,14 @@ class Agency:
         Path("settings.toml").write_text(toml)
         self.options = ["--config", "settings.toml"]
 
-    def run(self, *words, expect=0):
-        """Run a command in this process, and check its exit code."""
+    def invoke(self, *words):
+        """Run a command in this process."""
         arguments = [*map(str, words), "--database", self.url, *self.options]
-        result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+        return CliRunner().invoke(main, arguments, catch_exceptions=False)
+
+    def run(self, *words, expect=0):
+        """Run a command, and check its exit code."""
+        result = self.invoke(*words)
         assert result.exit_code == expect, result.output
         return result
 

@@ -1,6 +1,8 @@
 """Sort a batch's campaigns into those that a strategy plans and those that it must not."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +12,7 @@ from adsopt.bidding.pooled.decision import Decision
 from adsopt.bidding.results import BidResults, held_results, unadvised_results
 from adsopt.domain.columns import Flags
 from adsopt.domain.isolation import isolating_failures
-from adsopt.domain.names import Status
+from adsopt.domain.names import CAMPAIGN, Status
 from adsopt.domain.pacing import Budgets, is_running
 from adsopt.domain.portfolio import Portfolio
 from adsopt.quality.holds import find_holds
@@ -35,7 +37,7 @@ def plan_campaigns(
     is_idle = ~is_faulty & ~(is_running(portfolio) & _has_open_country(portfolio))
     is_held = ~is_faulty & ~is_idle & (holds.reason != "")
     planned = portfolio.select(~is_faulty & ~is_idle & ~is_held)
-    plans = list(isolating_failures(planned, strategy, _failed))
+    plans = list(isolating_failures(planned, partial(_planned, strategy), _failed))
     parts = [plan.results for plan in plans]
     if is_faulty.any():
         faulty = portfolio.select(is_faulty)
@@ -53,6 +55,16 @@ def _has_open_country(portfolio: Portfolio) -> Flags:
     return portfolio.total(portfolio.subs.is_open) > 0
 
 
+def _planned(strategy: Callable[[Portfolio], Plan], portfolio: Portfolio) -> Plan:
+    results, workings = strategy(portfolio)
+    return Plan(_marked_as_planned(results, hit_bug=False), workings)
+
+
 def _failed(campaign: Portfolio, why: str) -> Plan:
     reason = np.array([f"Planning failed: {why}"], object)
-    return Plan(unadvised_results(campaign, Status.SKIPPED, reason, is_fault=True))
+    results = unadvised_results(campaign, Status.SKIPPED, reason, is_fault=True)
+    return Plan(_marked_as_planned(results, hit_bug=True))
+
+
+def _marked_as_planned(results: BidResults, *, hit_bug: bool) -> BidResults:
+    return replace(results, planned=results.plans[CAMPAIGN].assign(hit_bug=hit_bug))

@@ -40,6 +40,7 @@ class BidResults:
     dropped_rows: pd.DataFrame  # a row a campaign, a column a cleaning rule
     bad_days: pd.DataFrame  # a row a campaign, a column a flaw
     faults: pd.DataFrame  # hotel_id, metasearch, message
+    planned: pd.DataFrame  # hotel_id, metasearch, hit_bug: those that were given to the strategy
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
@@ -156,6 +157,7 @@ def _results(
         dropped_rows=campaigns[CAMPAIGN].join(dropped),
         bad_days=campaigns[CAMPAIGN].assign(**bad_days),
         faults=faults,
+        planned=campaigns[CAMPAIGN].assign(hit_bug=False)[:0],
     )
 
 

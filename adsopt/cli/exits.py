@@ -5,16 +5,14 @@ import re
 import signal
 import sys
 import threading
-import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from types import FrameType
 
 import click
 
 from adsopt.cli.logs import log, print_error
-from adsopt.errors import AdsoptError
+from adsopt.errors import AdsoptError, describe_bug
 
 STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
 EXIT_WITH_FAULTS = 3
@@ -89,11 +87,7 @@ def _describe(error: BaseException) -> str:
     if isinstance(error, OSError) and error.strerror:
         place = f" ({error.filename})" if error.filename else ""
         return f"{error.strerror}{place}. Check the path, its permissions and the free space."
-    where = traceback.extract_tb(error.__traceback__)[-1]
-    return (
-        f"Unexpected {type(error).__name__} at {Path(where.filename).name}:{where.lineno}: "
-        f"{error}. This is a bug in adsopt; report it with what --verbose prints."
-    )
+    return describe_bug(error)
 
 
 def _without_passwords(message: str) -> str:

@@ -123,7 +123,7 @@ run_options = _together(
         "--publish",
         is_flag=True,
         help="Save results that are otherwise only printed: those of another method than the "
-        "configured one, or for an earlier date than the latest saved.",
+        "configured one, for an earlier date than the latest saved, or for a date after tomorrow.",
     ),
     format_option,
     database_options,

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from adsopt.domain.portfolio import Portfolio
-from adsopt.errors import AdsoptError
+from adsopt.errors import AdsoptError, describe_bug
 
 log = logging.getLogger(__name__)
 
@@ -19,19 +19,19 @@ def isolating_failures(
 ) -> Iterator[T]:
     """If `work` fails, retry it on each half. A hotel's campaigns share data, so they part last.
 
-    `failed` is given a campaign that fails alone, with the cause and the next step.
+    `failed` is given a campaign that fails alone, with a message that describes the bug.
     """
     campaigns = portfolio.campaigns
     if not len(campaigns):
         return
     try:
         yield work(portfolio)
-    except AdsoptError:
+    except (AdsoptError, MemoryError):
         raise
     except Exception as error:
         log.debug("A batch failed", exc_info=True)
         if len(campaigns) == 1:
-            yield failed(portfolio, f"{error}. Check its rows with adsopt check.")
+            yield failed(portfolio, describe_bug(error))
             return
         hotels, part = np.unique(campaigns.hotel_id, return_inverse=True)
         part = part if len(hotels) > 1 else np.arange(len(campaigns))

@@ -58,7 +58,7 @@ def export(database: Database, request: Request, options: ExportOptions) -> Expo
 def _stored_night(request: Request, snapshot: Snapshot) -> pd.DataFrame:
     night = stored_bids(snapshot, request.as_of)
     if night.empty:
-        latest = latest_date(snapshot, "bid_suggestions")
+        latest = latest_date(snapshot, "bid_suggestions", up_to=date.today())
         other = f", or export the latest with --as-of {latest}" if latest else ""
         raise AdsoptError(
             f"No bids are stored for {request.as_of}. Run adsopt suggest-bids{other}."

@@ -45,7 +45,7 @@ def prune(database: Database, today: date, keep_days: int, *, dry_run: bool) -> 
 
 def _first_kept(snapshot: Snapshot, table: str, today: date, keep_days: int) -> date:
     """Counts back from the table's latest date, in case no night has run for a long time."""
-    return min(today, latest_date(snapshot, table) or today) - timedelta(keep_days)
+    return (latest_date(snapshot, table, today) or today) - timedelta(keep_days)
 
 
 def _remove_date(tables: Sequence[str], day: date, snapshot: Snapshot) -> None:

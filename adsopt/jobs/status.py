@@ -72,10 +72,7 @@ def _lateness(night: PastRun | None, now: datetime, overdue_after: timedelta) ->
     if now - night.start <= overdue_after:
         return []
     hours = (now - night.start) // timedelta(hours=1)
-    next_step = "Check cron and its mail, and run: adsopt nightly"
-    if night.as_of and night.as_of > now.date():
-        next_step = (
-            f"It was for {night.as_of}, and until then each night only prints. If that date was a "
-            "mistake, delete its rows from each of adsopt's tables that has an as_of."
-        )
-    return [f"A night is overdue: the last to finish began {hours:,} hours ago. {next_step}"]
+    return [
+        f"A night is overdue: the last to finish began {hours:,} hours ago. Check cron and its "
+        "mail, and run: adsopt nightly"
+    ]

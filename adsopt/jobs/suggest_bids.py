@@ -1,12 +1,15 @@
 """Choose a bid for every open sub-campaign."""
 
+import logging
 from dataclasses import dataclass
 from typing import Any, Self
 
 import pandas as pd
 
 from adsopt.bidding.results import BidResults, named_faults
-from adsopt.domain.names import CAMPAIGN, Strategy
+from adsopt.domain.columns import is_among
+from adsopt.domain.names import CAMPAIGN, Status, Strategy, campaign_name
+from adsopt.errors import AdsoptError
 from adsopt.pipeline.batches import map_batches
 from adsopt.pipeline.market import MarketFit, fit_market, market_basis
 from adsopt.pipeline.publishing import Step, StepResult, result_fields, run_and_publish
@@ -16,7 +19,10 @@ from adsopt.pipeline.strategies import plan_batch
 from adsopt.report.overview import moves
 from adsopt.store.db.database import Database
 from adsopt.store.db.snapshot import Snapshot
+from adsopt.store.outputs.published import read_results
 from adsopt.store.outputs.results import replace_rows, write_prior
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,6 +33,7 @@ class BidRun(StepResult):
     @classmethod
     def of(cls, run: Run, market: MarketFit, batches: list[BidResults]) -> Self:
         results, stored = BidResults.joined(batches), None
+        _refuse_if_all_failed(results)
         if market.is_newly_learned and not (run.request.hotels or run.why_unpublished[Step.BIDS]):
             stored = market_basis(run), market.model.model_dump(mode="json")
         return cls(*result_fields(run, Step.BIDS), named_faults(results.faults), results, stored)
@@ -51,10 +58,21 @@ class BidRun(StepResult):
             "campaign_plans": self.plans,
             "bid_anchors": anchors,
         }
+        kept = self._advised_earlier(snapshot)
+        for hotel, metasearch in kept.to_numpy():
+            name = campaign_name(hotel, metasearch)
+            log.warning("%s keeps the bids that an earlier run stored for %s.", name, self.as_of)
         for table, rows in tables.items():
-            replace_rows(snapshot, table, self.as_of, rows, hotel_id=self.only_hotels)
+            replace_rows(snapshot, table, self.as_of, rows, kept, hotel_id=self.only_hotels)
         if self.market:
             write_prior(snapshot, self.as_of, *self.market)
+
+    def _advised_earlier(self, snapshot: Snapshot) -> pd.DataFrame:
+        """The campaigns that hit a bug in this run, but not in an earlier one for the same date."""
+        failed, day = self.results.planned.query("hit_bug"), self.as_of
+        stored = read_results(snapshot, "campaign_plans", set(failed.hotel_id), day, day)
+        is_kept = is_among(stored, failed, CAMPAIGN) & (stored.status != Status.SKIPPED)
+        return stored.loc[is_kept, CAMPAIGN]
 
     def counts(self) -> dict[str, dict[str, int]]:
         results = self.results
@@ -66,6 +84,12 @@ class BidRun(StepResult):
             "bad_days": results.bad_days.drop(columns=CAMPAIGN).sum(),
         }
         return {name: {str(k): int(n) for k, n in each.items()} for name, each in counts.items()}
+
+
+def _refuse_if_all_failed(results: BidResults) -> None:
+    if len(results.planned) and results.planned.hit_bug.all():
+        first = named_faults(results.faults[is_among(results.faults, results.planned, CAMPAIGN)])[0]
+        raise AdsoptError(f"No campaign could be planned, so nothing was written. {first}")
 
 
 def suggest_bids(database: Database, request: Request, strategy: Strategy | None = None) -> BidRun:

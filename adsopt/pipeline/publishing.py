@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 from enum import StrEnum
 from functools import partial
 from typing import Any, Protocol, TypeVar
@@ -123,11 +123,15 @@ def _why_unpublished(
         return ""
     if (method := _method(chosen, step)) != (usual := _method(configured, step)):
         return f"the settings name {usual}, and not {method}; --publish writes these results"
-    table = _STEPS[step][2]
-    may_be_empty = step in (Step.OPENINGS, Step.COLD_START)
-    latest = (
-        latest_published(snapshot, step, table) if may_be_empty else latest_date(snapshot, table)
-    )
+    today, table = date.today(), _STEPS[step][2]
+    if request.as_of > today + timedelta(1):
+        log.warning("%s is after tomorrow, so these results are not saved.", request.as_of)
+        return f"{request.as_of} is after tomorrow; --publish writes these results"
+    # Results published for a future date must not keep the nights before it from being saved.
+    if step in (Step.OPENINGS, Step.COLD_START):  # these may have had no rows to write
+        latest = latest_published(snapshot, step, table, up_to=today)
+    else:
+        latest = latest_date(snapshot, table, up_to=today)
     if latest and request.as_of < latest:
         log.warning("Results for %s are already published, so these are not saved.", latest)
         return f"results for {latest} are already published; --publish writes these too"

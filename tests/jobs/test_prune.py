@@ -36,11 +36,10 @@ def test_it_removes_old_results_and_nothing_else(agency):
 
 def test_each_table_keeps_its_latest_rows_however_old(sqlite_agency):
     country = {"hotel_id": "1", "metasearch": "google", "user_country": "FR", "priority": 1}
-    sqlite_agency.insert(
-        "opportunity_suggestions", [country | {"as_of": day(a)} for a in (900, 999)]
-    )
+    nights = ["2199-01-01", day(900), day(999)]
+    sqlite_agency.insert("opportunity_suggestions", [country | {"as_of": n} for n in nights])
     sqlite_agency.run("prune", "--keep-days", 14)
-    assert dates(sqlite_agency, "opportunity_suggestions") == [day(900)]
+    assert dates(sqlite_agency, "opportunity_suggestions") == nights[:2]
 
 
 def test_it_keeps_what_the_next_night_reads(sqlite_agency):

@@ -1,12 +1,10 @@
 import json
-from datetime import timedelta
+from datetime import date, timedelta
 
 import pytest
 
 from adsopt.store.outputs.runs import now
-from adsopt.store.tables import OWN_TABLES
 from tests.agency import day, portfolio
-from tests.generated import ROOT
 from tests.nights import NIGHT, small_portfolio
 
 
@@ -59,18 +57,17 @@ def test_a_run_for_one_hotel_is_no_night(sqlite_agency):
     assert "No night has finished" in sqlite_agency.run("status", expect=1).stderr
 
 
-def test_a_night_for_a_future_date_is_named_as_the_cause(sqlite_agency):
-    log_run(sqlite_agency, "done", hours_ago=27, as_of="2199-01-01")
-    assert "It was for 2199-01-01" in sqlite_agency.run("status", expect=1).stderr
+def test_a_night_published_far_ahead_is_no_night(sqlite_agency):
+    log_run(sqlite_agency, "done", hours_ago=27)
+    log_run(sqlite_agency, "done", as_of="2199-01-01")
+    assert "began 27 hours ago" in sqlite_agency.run("status", expect=1).stderr
+    log_run(sqlite_agency, "done")
+    log_run(sqlite_agency, "done", hours_ago=240, as_of=str(date.today()))
+    assert f"Last night: for {day(0)}, done" in sqlite_agency.run("status").stdout
 
 
-def test_a_night_for_the_wrong_date_warns_once_and_can_be_withdrawn(sqlite_agency):
-    sqlite_agency.load(small_portfolio()).run("nightly", "--as-of", day(-30), expect=3)
-    assert sqlite_agency.run(*NIGHT, "--quiet").stderr.count("already published") == 1
-    dated = [name for name, table in OWN_TABLES.tables.items() if "as_of" in table.c]
-    guide = (ROOT / "docs/operations.md").read_text()
-    steps = guide.partition("To withdraw it")[2].partition("##")[0]
-    assert all(f"`{name}`" in steps for name in dated)
-    sqlite_agency.sql(*(f"DELETE FROM {name} WHERE as_of = '{day(-30)}'" for name in dated))
-    assert sqlite_agency.run(*NIGHT, "--quiet").output == ""
-    assert len(sqlite_agency.plans()) == 1
+def test_a_night_for_tomorrow_counts_but_hides_no_later_failure(sqlite_agency):
+    log_run(sqlite_agency, "done", hours_ago=0, as_of=str(date.today() + timedelta(1)))
+    sqlite_agency.run("status")
+    log_run(sqlite_agency, "failed", hours_ago=0, as_of=str(date.today()), message="Disk full.")
+    assert "Disk full." in sqlite_agency.run("status", expect=1).stderr

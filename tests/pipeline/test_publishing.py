@@ -3,6 +3,7 @@
 import io
 import json
 import subprocess
+from datetime import date, timedelta
 
 import pandas as pd
 import pytest
@@ -10,6 +11,7 @@ import pytest
 import adsopt
 from adsopt import __version__
 from adsopt.bidding.pooled import planner
+from adsopt.pipeline.publishing import Step
 from tests.agency import AS_OF, INSTALLED, KEY, day, portfolio
 
 OUTPUTS = ["bid_suggestions", "campaign_plans", "bid_anchors", "market_priors", "runs"]
@@ -126,20 +128,80 @@ def test_the_summary_names_a_campaign_that_will_overspend(published):
     assert "0004 google" in urgent
 
 
-def test_a_failed_campaign_costs_only_itself(published, monkeypatch):
+def break_planner(monkeypatch, *hotels):
     def decide(beliefs, *others):
-        if "0002" in beliefs.portfolio.campaigns.hotel_id:
+        if set(hotels) & set(beliefs.portfolio.campaigns.hotel_id):
             raise FloatingPointError("no fit")
         return really_decide(beliefs, *others)
 
-    before, really_decide = published.suggest(), planner.decide
+    really_decide = planner.decide
     monkeypatch.setattr(planner, "decide", decide)
-    result = published.run("suggest-bids", "--as-of", AS_OF, expect=3)
-    assert "Hotel 0002 on google: Planning failed: no fit" in result.stderr
+
+
+def test_a_bug_is_called_one_and_costs_only_its_campaign(published, monkeypatch):
+    before = published.suggest()
+    published.sql("DELETE FROM bid_suggestions", "DELETE FROM campaign_plans")
+    break_planner(monkeypatch, "0002")
+    said = published.run("suggest-bids", "--as-of", AS_OF, expect=3).stderr
+    assert "Hotel 0002 on google: Planning failed: Unexpected FloatingPointError" in said
+    assert "no fit. This is a bug in adsopt; report it" in said
     rows = published.dated("bid_suggestions").set_index(KEY).sort_index()
     pd.testing.assert_frame_equal(rows.drop("0002"), before.drop("0002"))
     assert rows.loc["0002"].suggested_bid.isna().tolist() == [True] * 9
     assert (published.plans().status == "skipped").tolist() == [False, True, False, False]
+
+
+def test_a_rerun_that_hits_a_bug_keeps_that_campaigns_rows(agency, monkeypatch):
+    before, plans = agency.load(portfolio(2, ["IT"])).suggest(), agency.plans()
+    agency.sql("UPDATE constraints SET max_bid = 0.5")
+    break_planner(monkeypatch, "0002")
+    said = agency.run("suggest-bids", "--as-of", AS_OF, expect=3).stderr
+    assert "Hotel 0002 on google keeps the bids that an earlier run stored" in said
+    rows = agency.dated("bid_suggestions").set_index(KEY).sort_index()
+    pd.testing.assert_frame_equal(rows.loc["0002"], before.loc["0002"])
+    assert agency.plans().expected_cost["0002"].equals(plans.expected_cost["0002"])
+    assert rows.suggested_bid["0001"].tolist() == [0.5] * 3
+
+
+@pytest.mark.parametrize("command", ["suggest-bids", "nightly"])
+def test_nothing_is_written_if_every_planned_campaign_hits_a_bug(published, monkeypatch, command):
+    published.sql(f"UPDATE constraints SET end_date = '{day(1)}' WHERE hotel_id = '0001'")
+    before = outputs(published)
+    break_planner(monkeypatch, "0002", "0003", "0004")
+    assert "a bug in adsopt" in published.run(command, "--as-of", AS_OF, expect=1).stderr
+    assert outputs(published) | {"runs": ""} == before | {"runs": ""}
+    assert published.read("runs").outcome.tolist() == ["done", "failed"]
+
+
+def up_to_today(agency):
+    """One hotel whose observations end two days before the real date. Returns that date."""
+    today, tables = date.today(), portfolio(1, ["IT"], days=20)
+    rows = tables["observations"]
+    rows["date"] = (pd.to_datetime(rows.date) + (today - AS_OF)).dt.strftime("%Y-%m-%d")
+    agency.load(tables)
+    return today
+
+
+@pytest.mark.parametrize("step", Step)
+def test_a_date_after_tomorrow_only_prints(sqlite_agency, step):
+    late = up_to_today(sqlite_agency) + timedelta(2)
+    result = sqlite_agency.invoke(step, "--as-of", late)
+    assert f"Nothing was written: {late} is after tomorrow" in result.stdout
+    assert "after tomorrow" in result.stderr
+    assert sqlite_agency.read("runs").empty
+
+
+@pytest.mark.parametrize(("days", "words"), [(1, []), (9, ["--publish"])])
+def test_a_published_future_date_does_not_stop_todays_night(sqlite_agency, days, words):
+    today = up_to_today(sqlite_agency)
+    future = today + timedelta(days)
+    sqlite_agency.invoke("nightly", "--as-of", future, *words)
+    steps = adsopt.connect(sqlite_agency.url).nightly().steps
+    assert [result.why_unpublished for result in steps.values()] == [""] * 4
+    for table in ("campaign_plans", "trend_runs"):
+        assert set(sqlite_agency.read(table).as_of) == {str(today), str(future)}
+    hint = sqlite_agency.run("export", "--as-of", AS_OF, expect=1).stderr
+    assert f"export the latest with --as-of {today}" in hint
 
 
 def test_the_installed_command(published):

@@ -1,7 +1,7 @@
 """Read past runs for `adsopt status`, and delete old results for `adsopt prune`."""
 
 from dataclasses import dataclass, fields
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 
 import pandas as pd
@@ -35,6 +35,16 @@ class PastRun:
     outcome: str
     message: str | None
 
+    @property
+    def start_day(self) -> date:
+        """In this machine's time zone, as the default of --as-of is."""
+        return self.start.replace(tzinfo=UTC).astimezone().date()
+
+    @property
+    def days_ahead(self) -> int:
+        """By how many days the run came before the date that it was for."""
+        return (self.as_of - self.start_day).days if self.as_of else 0
+
 
 def last_runs(snapshot: Snapshot, count: int) -> list[PastRun]:
     """The newest first."""
@@ -42,9 +52,14 @@ def last_runs(snapshot: Snapshot, count: int) -> list[PastRun]:
 
 
 def last_nights(snapshot: Snapshot) -> list[PastRun]:
-    """Bid runs over all hotels, latest as_of first, so that a backfill cannot hide a failure."""
+    """Bid runs over all hotels, the latest first, without those for a date after their tomorrow.
+
+    Each is ranked by the earlier of its as_of and the day it began, so that neither a backfill nor
+    a run for tomorrow can hide the failure of a later run for today.
+    """
     whole = sa.select(runs).where(runs.c.command.in_(NIGHT_COMMANDS), runs.c.hotels.is_(None))
-    return _past_runs(snapshot, whole.order_by(runs.c.as_of.desc(), runs.c.id.desc()))
+    nights = [run for run in _past_runs(snapshot, whole) if run.days_ahead <= 1]
+    return sorted(nights, key=lambda run: (min(run.as_of or date.max, run.start_day), run.id))[::-1]
 
 
 def newest_observations(snapshot: Snapshot, today: date) -> "pd.Series[pd.Timestamp]":

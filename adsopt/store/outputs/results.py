@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
+from adsopt.domain.columns import is_among
+from adsopt.domain.names import CAMPAIGN
 from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.outputs.history import FINISHED
 from adsopt.store.tables import OWN_TABLES
@@ -17,18 +19,31 @@ from adsopt.trends.series import PAIR, SPAN_DAYS, latest_directions
 MAX_STATEMENT_CHARACTERS = 250_000  # at most 1 MB, the smallest usual max_allowed_packet
 
 
-def latest_date(snapshot: Snapshot, table: str) -> date | None:
-    newest = sa.func.max(OWN_TABLES.tables[table].c.as_of)
-    latest: date | None = snapshot.connection.scalar(sa.select(newest))
+def latest_date(snapshot: Snapshot, table: str, up_to: date = date.max) -> date | None:
+    as_of = OWN_TABLES.tables[table].c.as_of
+    newest = sa.select(sa.func.max(as_of)).where(as_of <= up_to)
+    latest: date | None = snapshot.connection.scalar(newest)
     return latest
 
 
 def replace_rows(
-    snapshot: Snapshot, table: str, as_of: date, rows: pd.DataFrame, **only: Collection[str]
+    snapshot: Snapshot,
+    table: str,
+    as_of: date,
+    rows: pd.DataFrame,
+    kept: pd.DataFrame | None = None,
+    /,
+    **only: Collection[str],
 ) -> None:
-    """Replace a date's rows. Each filter that is not empty, such as hotel_id, narrows them."""
+    """Replace a date's rows, except those of the campaigns in `kept`.
+
+    Each filter that is not empty, such as hotel_id, narrows the rows that are replaced.
+    """
     target = OWN_TABLES.tables[table]
-    narrowed = (target.c[name].in_(values) for name, values in only.items() if values)
+    narrowed = [target.c[name].in_(values) for name, values in only.items() if values]
+    if kept is not None and len(kept):
+        narrowed += [sa.tuple_(*target.c[*CAMPAIGN]).not_in(kept[CAMPAIGN].to_numpy().tolist())]
+        rows = rows[~is_among(rows, kept, CAMPAIGN)]
     snapshot.connection.execute(target.delete().where(target.c.as_of == as_of, *narrowed))
     insert_rows(snapshot, target, rows.assign(as_of=as_of.isoformat()))
 
@@ -68,11 +83,12 @@ def _escaped_values(connection: sa.Connection, rows: pd.DataFrame) -> Iterator[s
     return (",".join(tuples[at : at + step]) for at in range(0, len(tuples), step))
 
 
-def latest_published(snapshot: Snapshot, command: str, table: str) -> date | None:
+def latest_published(snapshot: Snapshot, command: str, table: str, up_to: date) -> date | None:
     """The latest date that the command published, even if it had no rows to write."""
     finished = runs.c.command.in_([command, "nightly"]), runs.c.outcome.in_(FINISHED)
-    ran = snapshot.connection.scalar(sa.select(sa.func.max(runs.c.as_of)).where(*finished))
-    return max(filter(None, [ran, latest_date(snapshot, table)]), default=None)
+    newest = sa.select(sa.func.max(runs.c.as_of)).where(*finished, runs.c.as_of <= up_to)
+    dates = snapshot.connection.scalar(newest), latest_date(snapshot, table, up_to)
+    return max(filter(None, dates), default=None)
 
 
 def write_or_undo(snapshot: Snapshot, write: Callable[[Snapshot], None]) -> None:
