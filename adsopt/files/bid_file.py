@@ -4,6 +4,7 @@ from decimal import Decimal
 
 import pandas as pd
 
+from adsopt.domain.columns import is_among
 from adsopt.domain.money import bid_text, default_bid_step
 from adsopt.domain.names import COUNTRY, SUBCAMPAIGN, campaign_name
 from adsopt.errors import AdsoptError
@@ -13,6 +14,23 @@ COLUMNS = [
     *("base_bid", "device_multiplier", "bid_unit", "currency", "status", "reason"),
 ]
 MICROS = {"money": 1_000_000, "percent": 10_000}  # Google's micros in a bid of 1, by bid unit
+ENDED = "The campaign has ended, so its bids are set to 0. Extending it restores them."
+CLOSED = "The country is closed, so its bids are set to 0. Reopening it restores them."
+
+
+def with_zeros(suggestions: pd.DataFrame, stopped: pd.DataFrame) -> pd.DataFrame:
+    """Put zeros in place of the suggestions for the countries in `stopped`."""
+    zeros = stopped[[*SUBCAMPAIGN, "currency"]].assign(
+        current_bid=stopped.bid,
+        bid_in_force=stopped.bid,
+        suggested_bid=0.0,
+        base_bid=0.0,
+        device_multiplier=0.0,
+        status=stopped.has_ended.map({True: "ended", False: "closed"}),
+        reason=stopped.has_ended.map({True: ENDED, False: CLOSED}),
+    )
+    others = suggestions[~is_among(suggestions, stopped, COUNTRY)]
+    return pd.concat([others, zeros], ignore_index=True) if len(zeros) else suggestions
 
 
 def countries_to_set(suggestions: pd.DataFrame, *, only_changes: bool) -> pd.DataFrame:

@@ -8,17 +8,23 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from adsopt.domain.money import counted
+from adsopt.domain.calendar import Calendar
+from adsopt.domain.columns import is_among
+from adsopt.domain.money import counted, some
 from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN, Status, campaign_name
 from adsopt.errors import AdsoptError, UsageError
-from adsopt.files.bid_file import bid_rows, countries_to_set
+from adsopt.files.bid_file import CLOSED, ENDED, bid_rows, countries_to_set, with_zeros
 from adsopt.files.layout import key_text
 from adsopt.files.saving import save
 from adsopt.files.spreadsheets import as_csv, as_workbook
 from adsopt.pipeline.request import Request
 from adsopt.store.db.database import Database
 from adsopt.store.db.snapshot import Snapshot
-from adsopt.store.outputs.published import stored_bids
+from adsopt.store.inputs.campaigns import active_hotels
+from adsopt.store.inputs.dated import bids_in_force
+from adsopt.store.inputs.switches import bids_to_stop
+from adsopt.store.outputs.history import days_published_ahead
+from adsopt.store.outputs.published import labelled, stored_bids
 from adsopt.store.outputs.results import latest_date
 
 
@@ -43,7 +49,8 @@ def export(database: Database, request: Request, options: ExportOptions) -> Expo
         raise UsageError(f"The name {path} must end in .csv or .xlsx.")
     if path and path.exists() and not options.overwrite:
         raise UsageError(f"{path} exists. Choose another name, or give --overwrite.")
-    night = database.read(partial(_stored_night, request))
+    calendar = database.settings.data.calendar(request.as_of)
+    night, days_ahead = database.read(partial(_stored_night, request, calendar))
     night = _only(
         night, "metasearch", {options.metasearch.lower()} if options.metasearch else set()
     )
@@ -52,28 +59,55 @@ def export(database: Database, request: Request, options: ExportOptions) -> Expo
     rows = bid_rows(chosen[is_known], micros=options.micros)
     if path:
         save(path, as_workbook(rows, "bids") if path.suffix.lower() == ".xlsx" else as_csv(rows))
-    return Exported(request.as_of, rows, _warnings(night, chosen[~is_known]))
+    warnings = [*_stop_warnings(night), *_warnings(night, chosen[~is_known])]
+    if days_ahead > 1:
+        warnings.append(
+            f"These bids were suggested {days_ahead} days before {request.as_of}, without the "
+            "data since. Run adsopt suggest-bids for that date again before you upload them."
+        )
+    return Exported(request.as_of, rows, warnings)
 
 
-def _stored_night(request: Request, snapshot: Snapshot) -> pd.DataFrame:
-    night = stored_bids(snapshot, request.as_of)
-    if night.empty:
-        latest = latest_date(snapshot, "bid_suggestions", up_to=date.today())
+def _stored_night(
+    request: Request, calendar: Calendar, snapshot: Snapshot
+) -> tuple[pd.DataFrame, int]:
+    """The night's rows with the zeros to set, and how many days ahead it was published."""
+    day = request.as_of
+    if latest_date(snapshot, "campaign_plans", up_to=day) != day:
+        latest = latest_date(snapshot, "campaign_plans", up_to=date.today())
         other = f", or export the latest with --as-of {latest}" if latest else ""
         raise AdsoptError(
             f"No bids are stored for {request.as_of}. Run adsopt suggest-bids{other}."
         )
-    return _only(night, "hotel_id", set(map(snapshot.hotel, request.hotels)))
+    hotels, night = active_hotels(snapshot), stored_bids(snapshot, day)
+    # The platform still has a 0 where the night started from the bid before a closure.
+    restored = bids_in_force(snapshot, hotels, day).query("is_restored").reset_index()
+    night["bid_in_force"] = night.bid_in_force.mask(is_among(night, restored, SUBCAMPAIGN), 0)
+    night = labelled(snapshot, with_zeros(night, bids_to_stop(snapshot, hotels, calendar)), day)
+    asked = set(map(snapshot.hotel, request.hotels))
+    return _only(night, "hotel_id", asked), days_published_ahead(snapshot, day)
 
 
 def _only(night: pd.DataFrame, column: str, wanted: set[str]) -> pd.DataFrame:
     found = sorted(set(night[column]))
-    if unknown := sorted(wanted - set(found)):
+    if found and (unknown := sorted(wanted - set(found))):
         raise AdsoptError(
             f"No bids of {night.date.iloc[0]} have the {column} {', '.join(unknown)}. Choose one "
             f"such as {', '.join(found[:3])}."
         )
     return night[night[column].isin(wanted)] if wanted else night
+
+
+def _stop_warnings(night: pd.DataFrame) -> list[str]:
+    warnings = []
+    for key, rows in night[night.reason.isin([ENDED, CLOSED])].groupby(CAMPAIGN):
+        countries = some(sorted(set(rows.user_country)))
+        what = "has ended" if ENDED in set(rows.reason) else f"has closed {countries}"
+        warnings.append(
+            f"{campaign_name(*map(str, key))} {what}, but bids above 0 are on record, so the file "
+            "sets them to 0. Upload it, and record it with adsopt import bids."
+        )
+    return warnings
 
 
 def _warnings(night: pd.DataFrame, unknown: pd.DataFrame) -> list[str]:

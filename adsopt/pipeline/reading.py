@@ -9,6 +9,7 @@ from adsopt.domain.columns import Flags
 from adsopt.domain.portfolio import Campaigns, DailyTotals, Portfolio
 from adsopt.models.funnel.market import fixed_sample
 from adsopt.pipeline.billing import with_billed_cost
+from adsopt.pipeline.reopening import with_last_season
 from adsopt.quality.bids import without_absurd_bids
 from adsopt.quality.day_statistics import has_begun
 from adsopt.quality.flaws import Flaw
@@ -57,6 +58,20 @@ def read_checked_portfolio(
     first_pass: UncheckedDays | None = None,
 ) -> Portfolio:
     """Checks each campaign's days, and reads the second pass without the bad ones."""
+    tonight = _read_checked(calendar, loads, snapshot, hotels, first_pass)
+    undated = LoadChecks(price_ceilings=loads.price_ceilings)  # the rest is about tonight's window
+    return with_last_season(
+        snapshot, tonight, lambda past, some: _read_checked(past, undated, snapshot, some, None)
+    )
+
+
+def _read_checked(
+    calendar: Calendar,
+    loads: LoadChecks,
+    snapshot: Snapshot,
+    hotels: list[str],
+    first_pass: UncheckedDays | None,
+) -> Portfolio:
     read = first_pass or read_unchecked_days(calendar, snapshot, hotels)
     checks = read_row_checks(snapshot, read.campaigns, calendar, read.days, read.stops)
     flaws = judge_days(read.campaigns, read.days, loads, checks, calendar.reported_shares)

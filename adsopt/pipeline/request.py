@@ -6,9 +6,11 @@ from datetime import date
 
 from adsopt.domain.calendar import Calendar
 from adsopt.errors import AdsoptError, UsageError
+from adsopt.pipeline.reopening import just_reopened
 from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.inputs.campaigns import active_hotels
 from adsopt.store.inputs.observations import has_observations
+from adsopt.store.inputs.switches import is_all_closed, read_reopenings
 from adsopt.store.outputs.history import newest_observations
 
 Progress = Callable[[str, int, int], None]  # what is under way, how much is done, out of how much
@@ -53,7 +55,9 @@ def requested_hotels(snapshot: Snapshot, request: Request, calendar: Calendar) -
             "adsopt import --template constraints shows how.",
             topic="constraints",
         )
-    if not has_observations(snapshot, active, calendar):
+    if not (
+        has_observations(snapshot, active, calendar) or _was_closed(snapshot, active, calendar)
+    ):
         newest = newest_observations(snapshot, calendar.last_day)
         raise NothingToPlanError(
             f"There are no observations from {calendar.first_day} to {calendar.last_day}"
@@ -68,3 +72,9 @@ def requested_hotels(snapshot: Snapshot, request: Request, calendar: Calendar) -
             f"leading zeros count; they look like {', '.join(active[:3])}."
         )
     return asked or active
+
+
+def _was_closed(snapshot: Snapshot, hotels: list[str], calendar: Calendar) -> bool:
+    """Whether a recorded closure explains a window without observations."""
+    reopened = just_reopened(read_reopenings(snapshot, hotels, calendar), calendar)
+    return len(reopened) > 0 or is_all_closed(snapshot, hotels, calendar)

@@ -8,6 +8,7 @@ from adsopt.bidding.planning import Plan, plan_campaigns
 from adsopt.bidding.pooled.planner import plan_by_pooling
 from adsopt.bidding.results import BidResults
 from adsopt.pipeline.batches import Batch
+from adsopt.pipeline.reopening import with_last_season_noted
 from adsopt.pipeline.run import Run
 from adsopt.report.contents import Published
 from adsopt.report.explanation import Explanation
@@ -20,12 +21,14 @@ def plan_batch(batch: Batch, cold_start: pd.DataFrame | None = None) -> BidResul
         return pooled_plan(batch).results
     from adsopt.pipeline.theses import theses_plan  # GPy takes a second to import
 
-    return theses_plan(batch, cold_start).results
+    results = theses_plan(batch, cold_start).results
+    return with_last_season_noted(batch.snapshot, batch.portfolio, results)
 
 
 def pooled_plan(batch: Batch) -> Plan:
     planner = partial(plan_by_pooling, batch.market.prior, batch.settings.bidding)
-    return plan_campaigns(batch.portfolio, planner, batch.settings.bidding)
+    results, workings = plan_campaigns(batch.portfolio, planner, batch.settings.bidding)
+    return Plan(with_last_season_noted(batch.snapshot, batch.portfolio, results), workings)
 
 
 def explain_batch(batch: Batch) -> Explanation:

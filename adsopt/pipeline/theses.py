@@ -12,8 +12,8 @@ from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN
 from adsopt.domain.pacing import pace
 from adsopt.domain.portfolio import Portfolio
 from adsopt.pipeline.batches import Batch
+from adsopt.pipeline.reopening import read_daily_samples
 from adsopt.store.db.snapshot import Snapshot
-from adsopt.store.inputs.daily import read_daily
 from adsopt.store.outputs.coldstart import cold_curves, priors_in_force, starting_bids_of
 from adsopt.theses.advice import advise
 from adsopt.theses.combine import combine
@@ -28,7 +28,8 @@ def theses_plan(batch: Batch, cold_start: pd.DataFrame | None) -> Plan:
     def plan(portfolio: Portfolio) -> Plan:
         bounds, budgets = find_bounds(portfolio, settings.bidding), pace(portfolio)
         stored = cold_curves(priors, portfolio)
-        daily = read_daily(batch.snapshot, portfolio, needs_daily_rows(portfolio, bounds, stored))
+        wanted = needs_daily_rows(portfolio, bounds, stored)
+        daily = read_daily_samples(batch.snapshot, portfolio, wanted)
         curves = fit_curves(portfolio, bounds, daily, stored, settings.theses)
         advice = advise(portfolio, curves, budgets, strategy, settings)
         return Plan(advised_results(portfolio, bounds, budgets, advice, settings.bidding))
@@ -48,7 +49,7 @@ def combined_curves(
     """
     subs, keys, siblings = portfolio.subs, portfolio.keys(), [*CAMPAIGN, "device"]
     price = ratio(portfolio.days.cost.sum(axis=1), portfolio.days.clicks.sum(axis=1))[subs.campaign]
-    daily = read_daily(snapshot, portfolio, is_among(keys, targets, siblings) & (price > 0))
+    daily = read_daily_samples(snapshot, portfolio, is_among(keys, targets, siblings) & (price > 0))
     donors = np.flatnonzero(daily.impressions.any(axis=1))
     fitted = fit_groups(daily.take(donors), np.arange(len(donors)), price[donors])
     alike = keys.iloc[donors].groupby(siblings).indices

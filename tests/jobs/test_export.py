@@ -6,7 +6,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from tests.agency import AS_OF, KEY
+from tests.agency import AS_OF, KEY, day
 
 FORMULA = "=SUM(A1)"
 # Germany's base changes, and its tablet has no advice. Namibia holds. France has no advice at all.
@@ -140,3 +140,9 @@ def test_another_night_or_hotel_is_never_given_instead(sqlite_agency):
     assert f"--as-of {AS_OF}" in agency.run("export", "--as-of", "2026-06-16", expect=1).stderr
     assert "such as 0042" in export(agency, "--hotel", "42", expect=1).stderr
     assert "such as google" in export(agency, "--metasearch", "kayak", expect=1).stderr
+
+
+def test_a_night_published_far_ahead_is_exported_with_a_warning(sqlite_agency):
+    run = {"command": "nightly", "outcome": "done", "version": "1", "settings": "{}"}
+    sqlite_agency.insert("runs", [run | {"as_of": day(0), "start": f"{day(9)} 12:00:00"}])
+    assert f"days before {AS_OF}, without the data" in export(with_night(sqlite_agency)).stderr

@@ -7,10 +7,11 @@ from typing import Any
 import pandas as pd
 import sqlalchemy as sa
 
+from adsopt.domain.names import Status
 from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.inputs.cleaning import up_to
 from adsopt.store.tables import OWN_TABLES
-from adsopt.store.tables.outputs import runs
+from adsopt.store.tables.outputs import campaign_plans, runs
 
 NIGHT_COMMANDS = ("nightly", "suggest-bids")
 FINISHED = ("done", "partial")
@@ -57,9 +58,14 @@ def last_nights(snapshot: Snapshot) -> list[PastRun]:
     Each is ranked by the earlier of its as_of and the day it began, so that neither a backfill nor
     a run for tomorrow can hide the failure of a later run for today.
     """
-    whole = sa.select(runs).where(runs.c.command.in_(NIGHT_COMMANDS), runs.c.hotels.is_(None))
-    nights = [run for run in _past_runs(snapshot, whole) if run.days_ahead <= 1]
+    nights = [run for run in _past_runs(snapshot, _whole_nights()) if run.days_ahead <= 1]
     return sorted(nights, key=lambda run: (min(run.as_of or date.max, run.start_day), run.id))[::-1]
+
+
+def days_published_ahead(snapshot: Snapshot, as_of: date) -> int:
+    """How long before its date the last whole night for that date was run."""
+    finished = _whole_nights().where(runs.c.as_of == as_of, runs.c.outcome.in_(FINISHED))
+    return min((run.days_ahead for run in _past_runs(snapshot, finished)), default=0)
 
 
 def newest_observations(snapshot: Snapshot, today: date) -> "pd.Series[pd.Timestamp]":
@@ -72,13 +78,15 @@ def newest_observations(snapshot: Snapshot, today: date) -> "pd.Series[pd.Timest
 
 def rows_by_date(snapshot: Snapshot, table: str, before: date) -> dict[date, int]:
     as_of = OWN_TABLES.tables[table].c.as_of
-    query = sa.select(as_of, sa.func.count()).where(as_of < before).group_by(as_of)
+    query = (
+        sa.select(as_of, sa.func.count()).where(as_of < before, _may_remove(table)).group_by(as_of)
+    )
     return dict(snapshot.connection.execute(query).all())
 
 
 def remove_date(snapshot: Snapshot, table: str, day: date) -> None:
     target = OWN_TABLES.tables[table]
-    snapshot.connection.execute(target.delete().where(target.c.as_of == day))
+    snapshot.connection.execute(target.delete().where(target.c.as_of == day, _may_remove(table)))
 
 
 def runs_before(snapshot: Snapshot, day: date) -> int:
@@ -87,6 +95,16 @@ def runs_before(snapshot: Snapshot, day: date) -> int:
 
 def remove_runs_before(snapshot: Snapshot, day: date) -> None:
     snapshot.connection.execute(runs.delete().where(_began_before(day)))
+
+
+def _whole_nights() -> sa.Select[*tuple[Any, ...]]:
+    return sa.select(runs).where(runs.c.command.in_(NIGHT_COMMANDS), runs.c.hotels.is_(None))
+
+
+def _may_remove(table: str) -> sa.ColumnElement[bool]:
+    """Idle plans stay, as the only record that a campaign had ended when its bids went to 0."""
+    is_plan = table == campaign_plans.name
+    return campaign_plans.c.status != Status.IDLE.value if is_plan else sa.true()
 
 
 def _began_before(day: date) -> sa.ColumnElement[bool]:

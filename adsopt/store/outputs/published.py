@@ -109,7 +109,7 @@ def _tolerance(advice: sa.Subquery, campaigns: Campaigns, move: Expression) -> E
 
 
 def stored_bids(snapshot: Snapshot, as_of: date) -> pd.DataFrame:
-    """bid_suggestions, with each row's date, hotel_name, bid_unit, currency and status."""
+    """bid_suggestions, with each row's currency and status."""
     bids, plans = bid_suggestions.c, campaign_plans.c
     same_plan = sa.and_(*(bids[name] == plans[name] for name in ["as_of", *CAMPAIGN]))
     query = (
@@ -118,7 +118,11 @@ def stored_bids(snapshot: Snapshot, as_of: date) -> pd.DataFrame:
         .outerjoin_from(bid_suggestions, campaign_plans, same_plan)
         .where(bids.as_of == as_of)
     )
-    rows = snapshot.frame(query, texts=["reason", "status", "currency"])
+    return snapshot.frame(query, texts=["reason", "status", "currency"])
+
+
+def labelled(snapshot: Snapshot, rows: pd.DataFrame, as_of: date) -> pd.DataFrame:
+    """Add each row's date, hotel_name and bid_unit."""
     units = bid_units(snapshot)
     return rows.assign(
         date=as_of.isoformat(),

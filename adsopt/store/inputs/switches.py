@@ -1,0 +1,77 @@
+"""Find the campaigns and countries that have stopped advertising, and those that start again."""
+
+from collections.abc import Collection
+from datetime import timedelta
+
+import pandas as pd
+import sqlalchemy as sa
+
+from adsopt.domain.calendar import Calendar
+from adsopt.domain.columns import is_among
+from adsopt.domain.names import CAMPAIGN, COUNTRY, DEVICES, SUBCAMPAIGN
+from adsopt.store.db.snapshot import Snapshot
+from adsopt.store.inputs.campaigns import read_campaigns
+from adsopt.store.inputs.cleaning import during
+from adsopt.store.inputs.dated import bids_in_force, last_bids_seen, newest_rows, open_countries
+
+MAX_CLOSURE_DAYS = 400  # data from before a longer closure is too old to start from
+
+
+def bids_to_stop(snapshot: Snapshot, hotels: Collection[str], calendar: Calendar) -> pd.DataFrame:
+    """The bids of each country that is closed, or whose campaign has ended, if any is above 0.
+
+    Inactive campaigns are left alone, since someone else may now set their bids.
+    """
+    day = calendar.as_of
+    campaigns = read_campaigns(snapshot, hotels, day).frame()[[*CAMPAIGN, "currency", "end_date"]]
+    countries = open_countries(snapshot, hotels, day)
+    ended = campaigns[campaigns.end_date < pd.Timestamp(day)]
+    closed = countries[countries.is_open == 0].reset_index()
+    asked = {*ended.hotel_id, *closed.hotel_id}
+    listed = bids_in_force(snapshot, asked, day)
+    listed["bid"] = listed.bid.mask(listed.is_restored, 0)
+    seen = last_bids_seen(snapshot, asked, calendar, day)
+    seen = seen[~(seen.date <= listed.date.reindex(seen.index))]
+    bids = newest_rows(pd.concat([listed, seen]).reset_index(), SUBCAMPAIGN, "bid").bid
+    rows = bids.reset_index().merge(campaigns, on=CAMPAIGN)
+    rows["has_ended"] = is_among(rows, ended, CAMPAIGN)
+    rows = rows[rows.device.isin(DEVICES) & (rows.has_ended | is_among(rows, closed, COUNTRY))]
+    return rows[is_among(rows, rows[rows.bid > 0], COUNTRY)]
+
+
+def read_reopenings(
+    snapshot: Snapshot, hotels: Collection[str], calendar: Calendar
+) -> pd.DataFrame:
+    """The campaigns that reopened within the window, after closing every country or every bid.
+
+    `reopened_on` is the first day open again, and `last_open_day` the last before with traffic.
+    """
+    countries = open_countries(snapshot, hotels, calendar.as_of)
+    bids = bids_in_force(snapshot, hotels, calendar.as_of).reset_index()
+    subs = countries[countries.is_open > 0].reset_index()
+    subs = subs.merge(bids, "left", COUNTRY, suffixes=("", "_bid")).query("bid != 0")
+    switched_on = subs.since_bid.where(subs.was_off_bid == 1)
+    subs = subs.assign(
+        reopened_on=subs.since.mask(switched_on > subs.since, switched_on),
+        was_closed=(subs.was_off == 1) | (subs.was_off_bid == 1),
+    )
+    found = subs.groupby(CAMPAIGN).agg({"reopened_on": "min", "was_closed": "any"}).reset_index()
+    found = found[found.was_closed & (found.reopened_on > pd.Timestamp(calendar.first_day))]
+    days = _days_with_traffic(snapshot, set(found.hotel_id), calendar).merge(found, on=CAMPAIGN)
+    before = days[days.date < days.reopened_on].rename(columns={"date": "last_open_day"})
+    return before.groupby(CAMPAIGN)[["reopened_on", "last_open_day"]].max().reset_index()
+
+
+def is_all_closed(snapshot: Snapshot, hotels: Collection[str], calendar: Calendar) -> bool:
+    """Whether these hotels have closed every country that they had opened."""
+    is_closed = open_countries(snapshot, hotels, calendar.as_of).is_open == 0
+    return bool(len(is_closed) and is_closed.all())
+
+
+def _days_with_traffic(
+    snapshot: Snapshot, hotels: Collection[str], calendar: Calendar
+) -> pd.DataFrame:
+    c = snapshot.rows("observations", hotels).c
+    known = during(c.date, calendar.as_of - timedelta(MAX_CLOSURE_DAYS), calendar.last_day)
+    query = sa.select(c.hotel_id, c.date, c.metasearch).where(known, c.impressions > 0)
+    return snapshot.frame(query.distinct(), dates=["date"])
