@@ -82,3 +82,11 @@ def test_a_thesis_strategy_reads_last_seasons_days(sqlite_agency):
     plan = sqlite_agency.plans().iloc[0]
     assert NOTE in plan.reason
     assert plan.current_cost == pytest.approx(55, rel=0.15)
+
+
+def test_stray_traffic_during_the_closure_is_not_last_season(sqlite_agency):
+    agency = closed_for(sqlite_agency, 120)
+    agency.insert(
+        "observations", agency.read(f"observations WHERE date = '{day(121)}'").assign(date=day(3))
+    )
+    assert agency.suggest().reason.str.endswith(f"up to {day(121)}.").all()

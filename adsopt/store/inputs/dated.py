@@ -66,8 +66,8 @@ def _in_force(
 ) -> pd.DataFrame:
     """By key: the value in force on the day, and the value a `week_ago`.
 
-    `was_off` says whether the value was ever 0. `since` is the date of the first row after the
-    last 0 or, if there was no 0, of the key's first row.
+    `was_off` says whether the value was ever 0, and `off_on` is the date of the last 0. `since` is
+    the date of the first row after that or, if there was no 0, of the key's first row.
     """
     # Nightly bids make millions of rows, so one scan of `rows` lists the keys, and all else is
     # looked up through the index in `other`, which is the same table without the filter on hotels.
@@ -94,7 +94,8 @@ def _in_force(
     found = newest_rows(snapshot.frame(now, dates=["date", "since"]), key, value)
     off = newest_rows(snapshot.frame(resumed, dates=["date", "since"]), key, "since")
     was_off = found.index.isin(off.index)
-    return found.assign(was_off=was_off * 1.0, since=found.since.mask(was_off, off.since))
+    since, off_on = found.since.mask(was_off, off.since), off.date.reindex(found.index)
+    return found.assign(was_off=was_off * 1.0, since=since, off_on=off_on)
 
 
 def _restored_bids(snapshot: Snapshot, bids: pd.DataFrame, day: date) -> pd.DataFrame:

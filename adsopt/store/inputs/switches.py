@@ -51,14 +51,19 @@ def read_reopenings(
     subs = countries[countries.is_open > 0].reset_index()
     subs = subs.merge(bids, "left", COUNTRY, suffixes=("", "_bid")).query("bid != 0")
     switched_on = subs.since_bid.where(subs.was_off_bid == 1)
+    # A bid's 0 marks the closure only if it does not fall within its country's.
+    is_by_bid = subs.off_on.isna() | (subs.off_on_bid >= subs.since)
     subs = subs.assign(
         reopened_on=subs.since.mask(switched_on > subs.since, switched_on),
-        was_closed=(subs.was_off == 1) | (subs.was_off_bid == 1),
+        closed_on=subs.off_on.mask(is_by_bid, subs.off_on_bid),
     )
-    found = subs.groupby(CAMPAIGN).agg({"reopened_on": "min", "was_closed": "any"}).reset_index()
-    found = found[found.was_closed & (found.reopened_on > pd.Timestamp(calendar.first_day))]
+    found = subs.groupby(CAMPAIGN).agg({"reopened_on": "min", "closed_on": "max"}).reset_index()
+    is_recent = found.reopened_on > pd.Timestamp(calendar.first_day)
+    found = found[is_recent & found.closed_on.notna()]
     days = _days_with_traffic(snapshot, set(found.hotel_id), calendar).merge(found, on=CAMPAIGN)
-    before = days[days.date < days.reopened_on].rename(columns={"date": "last_open_day"})
+    # Stray traffic during the closure does not count.
+    was_open = (days.date < days.closed_on) & (days.date < days.reopened_on)
+    before = days[was_open].rename(columns={"date": "last_open_day"})
     return before.groupby(CAMPAIGN)[["reopened_on", "last_open_day"]].max().reset_index()
 
 
