@@ -25,8 +25,9 @@ def step_for(impression_share: Floats, is_mobile: Flags, settings: BiddingSettin
 
 
 def step_range(bid: Floats, step: Floats, bid_step: Floats) -> tuple[Floats, Floats]:
-    """Eq. 5.4, with its ends on the nearest bid_step, and at least one bid_step each way."""
-    low, high = (nearest_multiple(bid * end, bid_step) for end in (1 - step, 1 + step))
+    """Eq. 5.4, with its ends rounded inward to the bid_step, but at least one bid_step away."""
+    low, high = (np.round(bid * end / bid_step, 6) for end in (1 - step, 1 + step))
+    low, high = np.ceil(low) * bid_step, np.floor(high) * bid_step
     return np.minimum(low, bid - bid_step).round(9), np.maximum(high, bid + bid_step).round(9)
 
 
