@@ -9,6 +9,9 @@ from scipy.optimize import isotonic_regression
 from adsopt.bidding.bounds import FAULTS, BidBounds
 from adsopt.domain.columns import Flags, Floats, Ints, Texts, group_codes, ratio
 from adsopt.domain.portfolio import Portfolio
+from adsopt.models.funnel.scales import Scales
+from adsopt.models.funnel.stages import _credible_bookings
+from adsopt.models.priors import PRIORS
 from adsopt.settings import ThesesSettings
 from adsopt.theses.aggregation import aggregate, may_pass, member_sizes
 from adsopt.theses.daily import ColdStartCurve, DailySamples
@@ -164,6 +167,20 @@ def _bookings_and_click_value(portfolio: Portfolio) -> tuple[Floats, Floats]:
     periods, bookings = len(portfolio.calendar.window_edges) - 1, portfolio.bookings
     count, revenue, clicks = (
         portfolio.total(values[:, :periods].sum(axis=1))
-        for values in (bookings.conversions, bookings.conversion_value, bookings.clicks)
+        for values in (bookings.conversions, _credible_revenue(portfolio), bookings.clicks)
     )
     return count, ratio(revenue, clicks)
+
+
+def _credible_revenue(portfolio: Portfolio) -> Floats:
+    """[sub-campaign, period]. Enormous bookings are given their hotel's mean value."""
+    bookings = portfolio.bookings
+    hotel = group_codes(portfolio.campaigns.hotel_id[portfolio.subs.campaign])
+    typical = PRIORS.booking_value.typical * np.nan_to_num(Scales.of(portfolio, {}).click_cost)
+    count, value = _credible_bookings(portfolio, hotel, typical[:, None])
+    mean = ratio(np.bincount(hotel, value.sum(axis=1)), np.bincount(hotel, count.sum(axis=1)))
+    is_enormous = value < bookings.conversion_value
+    # Revenue without a count of bookings cannot be judged, and is kept.
+    is_enormous &= bookings.conversions > 0
+    usual = bookings.conversions * mean[hotel, None]
+    return np.where(is_enormous, usual, bookings.conversion_value)

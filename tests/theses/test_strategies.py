@@ -228,3 +228,15 @@ def test_combined_curves_predict_a_hidden_country_from_the_others(agency):
     assert curve.clicks == pytest.approx(clicks, rel=0.1)
     assert curve.cost == pytest.approx(0.8 * bids * clicks, rel=0.15)
     assert orphan is None
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_one_enormous_booking_barely_moves_the_value_of_a_click(strategy, sqlite_agency):
+    suggest(sqlite_agency.load(tables()), strategy)
+    usual = plan(sqlite_agency).current_revenue
+    sqlite_agency.sql(
+        "UPDATE observations SET conversions = 1, conversion_value = 20000000 "
+        f"WHERE date = '{day(20)}' AND user_country = 'IT' AND device = 'tablet'"
+    )
+    suggest(sqlite_agency, strategy)
+    assert plan(sqlite_agency).current_revenue == pytest.approx(usual, rel=0.05)
