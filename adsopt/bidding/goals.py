@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
-from adsopt.domain.columns import Floats
+import numpy as np
+
+from adsopt.domain.columns import Flags, Floats, Ints
 from adsopt.domain.names import Goal
 from adsopt.domain.portfolio import Campaigns
+from adsopt.settings import BiddingSettings
 
 
 @dataclass(frozen=True)
@@ -12,20 +15,38 @@ class Objective:
     """A solver maximises a campaign's total score, within its ROI floor and its budget."""
 
     description: str  # as the reasons put it
-    cost_weight: float = 0.0  # the revenue that a unit of cost must bring to be worth spending
+    cost_weight: float  # the revenue that a unit of cost must bring to be worth spending
     maximises_roi: bool = False  # first raise the floor as far as it can go, and then score
+
+    @property
+    def why_no_higher(self) -> str:
+        """A sentence to append to the reason of a bid that the cost weight stops."""
+        return f" A higher bid would add spend with an ROI under {self.cost_weight:g}."
 
     def score(self, revenue: Floats, cost: Floats) -> Floats:
         return revenue - self.cost_weight * cost
 
 
-def find_objectives(campaigns: Campaigns) -> list[Objective]:
-    return [_objective(campaigns, row) for row in range(len(campaigns))]
+def find_objectives(campaigns: Campaigns, settings: BiddingSettings) -> list[Objective]:
+    return [_objective(campaigns, row, settings) for row in range(len(campaigns))]
 
 
-def _objective(campaigns: Campaigns, row: int) -> Objective:
+def _objective(campaigns: Campaigns, row: int, settings: BiddingSettings) -> Objective:
+    floor = campaigns.min_roi[row]
+    min_marginal_roi = floor if 0 < floor < 1 else settings.min_marginal_roi
     match Goal(campaigns.goal[row]):
         case Goal.REVENUE:
-            return Objective("most revenue")
+            return Objective("most revenue", min_marginal_roi)
         case Goal.ROI:
-            return Objective("highest ROI", maximises_roi=True)
+            return Objective("highest ROI", min_marginal_roi, maximises_roi=True)
+
+
+def worthwhile_options(score: Floats, is_raise: Flags) -> Ints:
+    """[row, rising bid]: each option itself, or else the nearest worthwhile one below it.
+
+    An option is worthwhile if no lower bid has a higher score, and a raise must beat them all.
+    The spend that it adds to any lower bid then returns at least the objective's cost weight.
+    """
+    best_below = np.c_[np.full(len(score), -np.inf), np.maximum.accumulate(score, axis=1)[:, :-1]]
+    is_worthwhile = np.where(is_raise, score > best_below, score >= best_below)
+    return np.maximum.accumulate(is_worthwhile * np.arange(score.shape[1]), axis=1)

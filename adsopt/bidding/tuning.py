@@ -27,6 +27,13 @@ class BiddingTuning:
     limit_tolerance: float = 0.02
     """For statuses and reasons, a figure within this share of a limit counts as at the limit."""
 
+    ordinary_cost_sd: float = 0.15
+    """Of a day's log cost, when nothing is amiss. Doubt beyond this cuts no spend."""
+    min_billed_days: int = 3
+    """Fewer days' bills than this are not used in place of a vague forecast."""
+    cost_elasticity: float = 2.0
+    """Those bills are rescaled to the current bids as if cost grew with this power of the bid."""
+
     max_tightening_rounds: int = 6
     """How often to solve with tighter limits, before giving up on finding safe bids."""
     extra_tightening: float = 0.003

@@ -21,14 +21,22 @@ LimitCheck = Callable[[Floats, Floats], Flags]  # of total revenue and cost, as 
 
 class Frontier:
     def __init__(
-        self, revenue: Floats, cost: Floats, group: Ints, score: Floats | None = None
+        self,
+        revenue: Floats,
+        cost: Floats,
+        group: Ints,
+        score: Floats | None = None,
+        stand_ins: Ints | None = None,
     ) -> None:
         """Tables of [row, option], whose cost never falls along a row. Rows are sorted by group.
 
         `score` is maximised, and is the revenue unless given. It never counts toward a limit.
+        `stand_ins` forbids options: for each it gives itself, or the option to take in its place.
         """
-        score = revenue if score is None else score
-        self._tables = np.array([revenue, cost, score])
+        self._stand_ins = np.indices(cost.shape)[1] if stand_ins is None else stand_ins
+        tables = np.array([revenue, cost, revenue if score is None else score])
+        self._tables = np.take_along_axis(tables, self._stand_ins[None], axis=2)
+        _, cost, score = self._tables
         self._group, self._place = group, places(group)
         self._shape = (group.max() + 1, self._place.max() + 1)
         slopes = self._by_group(_hull_slopes(score, cost), -np.inf)
@@ -57,7 +65,7 @@ class Frontier:
             choice = np.where(
                 is_feasible[self._group], self._repaired(choice, keeps_limits), choice
             )
-        return choice, is_feasible
+        return self._stand_ins[np.arange(len(choice)), choice], is_feasible
 
     def path(self) -> tuple[Floats, Floats]:
         """Revenue and cost as [group, steps taken], from the cheapest choice to the dearest."""

@@ -10,15 +10,19 @@ import pandas as pd
 from adsopt.bidding.bounds import BidBounds
 from adsopt.bidding.pooled.candidates import CandidateBids
 from adsopt.bidding.pooled.decision import Decision
-from adsopt.domain.columns import Columns, Floats
+from adsopt.bidding.pooled.safety import COST_SOURCES, ROI_SOURCES
+from adsopt.bidding.tuning import TUNING
+from adsopt.domain.columns import Columns, Flags, Floats
 from adsopt.knapsack.hull import Frontier
-from adsopt.models.funnel.model import FunnelModel
+from adsopt.models.funnel.model import Curves, FunnelModel
 from adsopt.report.evidence import days_observed, half_width
 
 CURVE_POINTS = 9
 CURVE_SPAN = 1.7  # a curve runs at least this factor each way from the bid
 OBSERVED_WIDTH = 0.12  # in log bid: nearer bids are drawn as one observation
-FAR_BIDS = np.geomspace(1 / 2.5, 2.5, 10)  # multiples of the bid, to try without the step limit
+FAR_BIDS = np.geomspace(1 / 2.5, 2.5, 10)  # multiples of the bid, to draw revenue by spend
+SETTLING_SPAN = 4  # where bids would settle is sought within this factor each way
+SETTLING_BIDS = np.geomspace(1 / SETTLING_SPAN, SETTLING_SPAN, 24)
 FRONTIER_POINTS = 12
 
 
@@ -98,8 +102,7 @@ def observations(model: FunnelModel) -> list[TableRows]:
 
 
 def options(candidates: CandidateBids) -> list[TableRows]:
-    bids = candidates.bids[:, : candidates.options]
-    return _by_row(BidOptions(bids, **vars(candidates.option_curves)))
+    return _by_row(BidOptions(candidates.option_bids, **vars(candidates.option_curves)))
 
 
 def _by_row(table: Columns) -> list[TableRows]:
@@ -107,25 +110,54 @@ def _by_row(table: Columns) -> list[TableRows]:
 
 
 def frontiers(decision: Decision, bounds: BidBounds) -> pd.DataFrame:
-    """By campaign: revenue by spend with and without the step limit, and the best plan without."""
-    candidates, portfolio = decision.candidates, decision.candidates.portfolio
-    subs, default = portfolio.subs, bounds.default_bid[:, None]
-    allowed = np.clip(default * FAR_BIDS, subs.min_bid[:, None], subs.max_bid[:, None])
-    far_bids = np.where(bounds.is_free[:, None], allowed, default)
-    bids = np.sort(np.c_[far_bids, candidates.bids[:, : candidates.options]], axis=1)
-    curves = candidates.summable(candidates.model.curves(bids))
-    stepless = candidates.frontier(curves)
-    chosen = (
-        np.arange(len(subs)),
-        stepless.best_choice(decision.limits.roi, decision.limits.cost)[0],
+    """By campaign: revenue by spend with and without the step limit, and where bids settle."""
+    candidates = decision.candidates
+    near = candidates.frontier(candidates.option_bids, candidates.option_curves)
+    far = candidates.frontier(*_far_options(candidates, bounds, FAR_BIDS))
+    return _settled(decision, bounds).assign(
+        near_frontier=_revenue_by_spend(near), far_frontier=_revenue_by_spend(far)
     )
+
+
+def _far_options(
+    candidates: CandidateBids, bounds: BidBounds, multiples: Floats
+) -> tuple[Floats, Curves]:
+    """Tonight's options, and these multiples of each free bid as far as its limits allow."""
+    subs, default = candidates.portfolio.subs, bounds.default_bid[:, None]
+    allowed = np.clip(default * multiples, subs.min_bid[:, None], subs.max_bid[:, None])
+    far_bids = np.where(bounds.is_free[:, None], allowed, default)
+    bids = np.sort(np.c_[far_bids, candidates.option_bids], axis=1)
+    return bids, candidates.summable(candidates.model.curves(bids))
+
+
+def _settled(decision: Decision, bounds: BidBounds) -> pd.DataFrame:
+    """The best plan without the nightly step and the weekly cap, and the limit that stops it."""
+    candidates, limits = decision.candidates, decision.limits
+    portfolio, near = candidates.portfolio, 1 - TUNING.limit_tolerance
+    bids, curves = _far_options(candidates, bounds, SETTLING_BIDS)
+    columns, _ = candidates.frontier(bids, curves).best_choice(limits.roi, limits.lasting_cost)
+    chosen = np.arange(len(bids)), columns
+    cost, revenue = portfolio.total(curves.cost[chosen]), portfolio.total(curves.revenue[chosen])
+
+    def any_bid_at(ceiling: Floats) -> Flags:
+        return portfolio.total(bounds.is_free & np.isclose(bids[chosen], ceiling)) > 0
+
+    roi_names = [f"the ROI that it must keep ({ROI_SOURCES[s]})" for s in limits.roi_source]
+    span_name = f"this forecast, which tries no bid over {SETTLING_SPAN} times the current one"
+    stops = [
+        (cost >= near * limits.lasting_cost, [COST_SOURCES[s] for s in limits.lasting_cost_source]),
+        (near * revenue <= limits.roi * cost, roi_names),
+        (any_bid_at(SETTLING_SPAN * bounds.default_bid), [span_name]),
+        (any_bid_at(portfolio.subs.max_bid), ["max_bid"]),
+    ]
+    marginal = [f"the least ROI of added spend, {o.cost_weight:g}" for o in candidates.objectives]
+    applies, names = zip(*stops, strict=True)
     priced = np.where(candidates.is_priced, 1, np.nan)
     return pd.DataFrame(
         {
-            "near_frontier": _revenue_by_spend(candidates.frontier(candidates.option_curves)),
-            "far_frontier": _revenue_by_spend(stepless),
-            "stepless_cost": portfolio.total(curves.cost[chosen]) * priced,
-            "stepless_revenue": portfolio.total(curves.revenue[chosen]) * priced,
+            "settled_cost": cost * priced,
+            "settled_revenue": revenue * priced,
+            "settled_limit": np.select(applies, names, np.array(marginal)),
         }
     )
 

@@ -45,7 +45,7 @@ def advise(
     campaigns, subs = portfolio.campaigns, portfolio.subs
     edges = np.searchsorted(subs.campaign, np.arange(len(campaigns) + 1))
     bids, plans = [], []
-    for campaign, objective in enumerate(find_objectives(campaigns)):
+    for campaign, objective in enumerate(find_objectives(campaigns, settings.bidding)):
         rows = slice(edges[campaign], edges[campaign + 1])
         problem = Problem(
             estimates=fitted.estimates.take(rows),
@@ -84,13 +84,15 @@ def _choose(problem: Problem, strategy: Strategy, settings: Settings) -> Campaig
     else:
         solve = highest_roi if problem.objective.maximises_roi else most_gain
         chosen = solve(bounds, problem.min_roi, problem.usable_budget)
-    if chosen is None:
-        return holding(Status.HOLD, _why_held(problem, bounds, strategy))
     options = problem.estimates.default_options
-    options[problem.has_curves] = chosen[:-1]  # the last row stands for those without curves
-    return CampaignChoice(
-        Status.OPTIMISED, _why_chosen(problem, strategy), problem.estimates, options
-    )
+    if chosen is None:
+        status, reason = Status.HOLD, _why_held(problem, bounds, strategy)
+    else:
+        status, reason = Status.OPTIMISED, _why_chosen(problem, strategy)
+        options[problem.has_curves] = chosen[:-1]  # the last row stands for those without curves
+    worthwhile = problem.worthwhile[np.arange(len(options)), options]
+    options = np.where(problem.has_curves, worthwhile, options)
+    return CampaignChoice(status, reason, problem.estimates, options)
 
 
 def _stepping_down(problem: Problem) -> CampaignChoice:
@@ -144,6 +146,9 @@ def _bids(problem: Problem, choice: CampaignChoice, basis: Texts, strategy: Stra
     for sub in np.flatnonzero(is_advised):
         allowed = choice.estimates.bids[sub]
         reasons[sub] = _bid_reason(choice.status, chosen.bids[sub], allowed, basis[sub])
+        is_top = chosen.bids[sub] == allowed[problem.worthwhile[sub, -1]] < allowed[-1]
+        if is_top and choice.status != Status.OVER_BUDGET and problem.click_value > 0:
+            reasons[sub] += problem.objective.why_no_higher
     budgets = np.full(len(chosen), np.nan)
     if strategy == "adcomb":
         budgets = share_budget(problem, chosen.cost, is_advised)
@@ -162,6 +167,8 @@ def _bid_reason(status: Status, bid: float, options: Floats, basis: str) -> str:
     if status == Status.OVER_BUDGET:
         move = "Lowered as far as it may go" if bid < current else "Held, as it can go no lower"
         return f"{move}: the campaign spends over its budget."
+    if status == Status.HOLD and bid < current:
+        return "Lowered, although the rest of its campaign holds."
     if status == Status.HOLD:
         return "Held with the rest of its campaign, whose plan says why."
     move = "Raised" if bid > current else "Lowered" if bid < current else "Held"

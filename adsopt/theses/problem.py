@@ -1,12 +1,13 @@
 """One campaign's optimisation problem, and the confidence bounds under which it is solved."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import NormalDist
 
 import numpy as np
 
-from adsopt.bidding.goals import Objective
-from adsopt.domain.columns import Flags, Floats
+from adsopt.bidding.goals import Objective, worthwhile_options
+from adsopt.domain.columns import Flags, Floats, Ints
 from adsopt.domain.names import Strategy
 from adsopt.settings import Settings
 from adsopt.theses.estimates import BidEstimates
@@ -40,13 +41,21 @@ class Problem:
         usual, recent = self.estimates.at_default.cost.sum(), self.recent_cost
         return float(self.budget * usual / recent) if 0 < usual < recent else self.budget
 
+    @cached_property
+    def worthwhile(self) -> Ints:
+        """For each option, the one to take in its place. It goes by the means, not the bounds."""
+        estimates = self.estimates
+        score = self.objective.score(self.click_value * estimates.clicks, estimates.cost)
+        return worthwhile_options(score, estimates.bids > estimates.at_default.bids[:, None])
+
     def bounds(self, width: float, *, is_safe: bool) -> Options:
         """Orlando §3.1: a row for each sub-campaign with curves, then one for all the others.
 
         The others keep their bids, and are bounded as one sum. The gain is always optimistic.
         Revenue and cost, which must keep the limits, are pessimistic if `is_safe`.
         """
-        known = self.estimates.take(self.has_curves)
+        tables = (np.take_along_axis(t, self.worthwhile, 1) for t in vars(self.estimates).values())
+        known = BidEstimates(*tables).take(self.has_curves)
         others = self.estimates.at_default.take(~self.has_curves)
 
         def table(values: Floats, last_row: float | np.floating) -> Floats:

@@ -1,12 +1,19 @@
 """Every strategy takes its objective from goals.py, so that a new goal needs no other change."""
 
+import re
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
 from adsopt.bidding import goals
-from tests.agency import portfolio
+from adsopt.bidding.tuning import TUNING
+from tests.agency import AS_OF, portfolio
+
+STRATEGIES = ["pooled", "gcb-safe", "gcb", "adcomb"]
 
 
-@pytest.mark.parametrize("strategy", ["pooled", "gcb-safe", "gcb", "adcomb"])
+@pytest.mark.parametrize("strategy", STRATEGIES)
 def test_an_objective_that_charges_for_cost_lowers_the_bids(strategy, sqlite_agency, monkeypatch):
     def mean_change():
         bids = sqlite_agency.suggest("--strategy", strategy, "--publish")
@@ -17,3 +24,57 @@ def test_an_objective_that_charges_for_cost_lowers_the_bids(strategy, sqlite_age
     thin_margin = goals.Objective("most profit", cost_weight=50)
     monkeypatch.setattr(goals, "_objective", lambda *_: thin_margin)
     assert mean_change() < 1
+
+
+def with_worthless_clicks(**constraints):
+    """The hotel's ROI is near 0.7, so its dearest clicks return about half of that."""
+    tables = portfolio(1, ("IT", "DE"), **constraints)
+    tables["observations"]["conversion_value"] *= 0.07
+    return tables
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize(("min_roi", "direction"), [(0, -1), (0.1, 1), (6, -1)])
+def test_added_spend_must_return_1_or_a_floor_below_1(strategy, min_roi, direction, sqlite_agency):
+    sqlite_agency.load(with_worthless_clicks(min_roi=min_roi))
+    bids = sqlite_agency.suggest("--strategy", strategy, "--publish")
+    assert (np.sign(bids.suggested_bid - bids.current_bid) == direction).all()
+    assert bids.reason.str.contains("with an ROI under 1.").all() == (direction < 0)
+
+
+@pytest.mark.parametrize("least", [4, 5])
+def test_no_bonus_buys_a_raise_under_the_least_marginal_roi(least, sqlite_agency, monkeypatch):
+    eager = replace(TUNING, exploration_weight=1000)
+    monkeypatch.setattr("adsopt.bidding.pooled.decision.TUNING", eager)
+    sqlite_agency.load(portfolio(1, min_roi=1)).configure(f"[bidding]\nmin_marginal_roi = {least}")
+    reasons = sqlite_agency.suggest().reason
+    returns = reasons.str.extract(r"added spend should have an ROI of (\d+\.\d+)")[0].astype(float)
+    assert returns.min() >= least
+    assert f"more spend would have an ROI under {least}" in sqlite_agency.plans().reason.iloc[0]
+
+
+def test_the_threshold_for_moving_keeps_no_losing_bid(sqlite_agency, monkeypatch):
+    reluctant = replace(TUNING, min_gain_to_move=1000)
+    monkeypatch.setattr("adsopt.bidding.pooled.decision.TUNING", reluctant)
+    bids = sqlite_agency.load(with_worthless_clicks(min_roi=0)).suggest()
+    assert (bids.suggested_bid < bids.current_bid).all()
+
+
+def test_an_option_that_a_lower_bid_beats_gives_way_to_it():
+    score = np.array([[1, 3, 2, 4, 0], [5, 5, 5, 5, 5]])
+    is_raise = np.arange(5) > 2
+    assert goals.worthwhile_options(score, is_raise).tolist() == [[0, 1, 1, 3, 3], [0, 1, 2, 2, 2]]
+
+
+def test_where_bids_settle_follows_the_budget_past_the_weekly_cap(sqlite_agency):
+    def settled(budget):
+        words = ["explain", "0001", "--as-of", AS_OF, "--daily-budget", budget]
+        text = " ".join(sqlite_agency.run(*words).stdout.split())
+        return float(re.findall(r"would settle ([\d.]+)", text)[1]), text.split("what-if, it is")[1]
+
+    sqlite_agency.load(portfolio(1, ("IT",), min_roi=1))
+    sqlite_agency.configure("[bidding]\nweekly_growth = 1.1")
+    (tight, tight_limit), (loose, loose_limit) = settled(70), settled(1000)
+    assert tight < 70 < loose
+    assert tight_limit.startswith(" limited by the budget")
+    assert loose_limit.startswith(" limited by the least ROI of added spend, 1.")

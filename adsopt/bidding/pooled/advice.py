@@ -3,6 +3,7 @@
 import numpy as np
 
 from adsopt.bidding.bounds import BidBounds
+from adsopt.bidding.pooled.budget import ROUNDING
 from adsopt.bidding.pooled.decision import Decision
 from adsopt.bidding.pooled.safety import COST_SOURCES, ROI_SOURCES, CostSource, RoiSource
 from adsopt.bidding.tuning import TUNING
@@ -10,7 +11,7 @@ from adsopt.domain.advice import INTERVAL_SDS, Advice, Bids, Plans
 from adsopt.domain.columns import Floats, Texts, ratio
 from adsopt.domain.money import amount, counted
 from adsopt.domain.names import Status
-from adsopt.domain.pacing import Budgets
+from adsopt.domain.pacing import Budgets, recent_spend
 
 UNPRICED = "there is no data yet on what a click costs at these bids"
 VERDICTS = {
@@ -61,6 +62,9 @@ def _bid_reasons(decision: Decision, bounds: BidBounds) -> Texts:
         ratio(np.abs(new.revenue - old.revenue), np.abs(new.cost - old.cost)),
     )
     reasons = np.array(list(map(_bid_reason, *(column.tolist() for column in columns))), object)
+    notes = [objective.why_no_higher for objective in candidates.objectives]
+    is_stopped = candidates.is_at_marginal_limit(decision.columns)
+    reasons += np.where(is_stopped, np.array(notes, object)[subs.campaign], "")
     return np.where(candidates.is_priced[subs.campaign], reasons, f"Held: {UNPRICED}.")
 
 
@@ -72,7 +76,7 @@ def _bid_reason(
         return f"Held: {worth}; no other bid does clearly better within the campaign's limits."
     effect = "the added spend should have" if change > 0 else "the spend that is cut had"
     move = f"{'Raised' if change > 0 else 'Lowered'} {abs(change):.0%}{how_far}"
-    return f"{move}: {worth}; {effect} an ROI of {marginal_roi:.1f}."
+    return f"{move}: {worth}; {effect} an ROI of {marginal_roi:.{1 if marginal_roi > 2 else 2}f}."
 
 
 def _campaign_reasons(decision: Decision, budgets: Budgets, low: Floats, high: Floats) -> Texts:
@@ -100,24 +104,38 @@ def binding_limits(decision: Decision, budgets: Budgets) -> list[str]:
     """For each campaign, a sentence on what stops it from earning more tonight."""
     candidates, limits, after = decision.candidates, decision.limits, decision.after
     has_choice = candidates.bids[:, candidates.lowest] < candidates.bids[:, candidates.highest]
-    can_move, is_within_limits = candidates.portfolio.total(has_choice) > 0, limits.kept_by(after)
+    can_move, billed = (
+        candidates.portfolio.total(has_choice) > 0,
+        recent_spend(candidates.portfolio),
+    )
+    misses_roi = after.revenue * (1 + ROUNDING) < limits.roi_to_hold * after.cost
+    at_margin = candidates.portfolio.total(candidates.is_at_marginal_limit(decision.columns))
     cost_binds = after.cost >= limits.cost * (1 - TUNING.limit_tolerance)
     roi_binds = after.revenue <= limits.roi * after.cost * (1 + TUNING.limit_tolerance)
 
     def sentence(row: int) -> str:
         cap = COST_SOURCES[limits.cost_source[row]]
-        if limits.cost_source[row] == CostSource.BUDGET:
+        if limits.cost_source[row] in (CostSource.BUDGET, CostSource.DOUBT):
             cap += (
                 f" (the {budgets.source[row]} budget allows {amount(budgets.tonight[row])} tonight)"
             )
         if not can_move[row]:
             return "No bid is free to move: each one's reason says why."
         if after.cost[row] > limits.cost[row]:
-            return f"Spend is above {cap}, so bids step down as fast as allowed."
-        if not is_within_limits[row]:
+            return (
+                f"The forecast of spend is above {cap}, so bids step down as fast as allowed. "
+                f"Recent bills average {amount(billed[row])} a day."
+            )
+        if misses_roi[row]:
             return "Bids move toward a higher ROI as fast as the steps allow."
         if cost_binds[row]:
             return f"Spend is limited by {cap}."
+        if at_margin[row] and not roi_binds[row]:
+            return (
+                f"For {counted(at_margin[row], 'bid')}, more spend would have an ROI under "
+                f"{candidates.objectives[row].cost_weight:g}. Only tonight's steps and the bid "
+                "limits hold back any others."
+            )
         if not roi_binds[row]:
             return "Only tonight's steps and the bid limits hold it back."
         source = limits.roi_source[row]

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from adsopt.bidding.bounds import BidBounds
-from adsopt.bidding.goals import Objective, find_objectives
-from adsopt.domain.columns import Columns, Floats, Ints, ratio
+from adsopt.bidding.goals import Objective, find_objectives, worthwhile_options
+from adsopt.domain.columns import Columns, Flags, Floats, Ints, ratio
 from adsopt.knapsack.hull import Frontier
 from adsopt.models.funnel.model import Curves, FunnelModel
+from adsopt.settings import BiddingSettings
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class CandidateBids:
     week ago, and the current ones. `lowest`, `default`, `anchor` and so on are column numbers.
     """
 
-    def __init__(self, model: FunnelModel, bounds: BidBounds) -> None:
+    def __init__(self, model: FunnelModel, bounds: BidBounds, settings: BiddingSettings) -> None:
         portfolio, subs, options = model.portfolio, model.portfolio.subs, bounds.options()
 
         def allowed(bid: Floats) -> Floats:
@@ -46,9 +47,9 @@ class CandidateBids:
         is_unstarted = np.isnan(subs.current_bid) & subs.is_open & ~portfolio.has_run
         current = np.where(is_unstarted, 0, subs.current_bid)
         self.model, self.portfolio = model, portfolio
-        self.objectives = find_objectives(portfolio.campaigns)
+        self.objectives = find_objectives(portfolio.campaigns, settings)
         self.bids = np.c_[options, allowed(subs.anchor_bid), allowed(subs.week_ago_bid), current]
-        self.options = options.shape[1]
+        self.option_bids, self.options = options, options.shape[1]
         self.lowest, self.default, self.highest = 0, self.options // 2, self.options - 1
         self.anchor, self.week_ago, self.current = self.options + np.arange(3)
         curves = model.curves(self.bids)
@@ -57,19 +58,33 @@ class CandidateBids:
         self.option_curves = Curves(*(t[:, : self.options] for t in vars(self.curves).values()))
         self.revenue = portfolio.total(self.curves.revenue)  # [campaign, column]
         self.cost = portfolio.total(self.curves.cost)
+        self.worthwhile = self._worthwhile(options, self.option_curves)
 
     def summable(self, curves: Curves) -> Curves:
         """With 0 for an unknown figure, and for a sub-campaign that cannot spend tonight."""
         spends = self.portfolio.subs.is_spending[:, None]
         return Curves(*(np.nan_to_num(table) * spends for table in vars(curves).values()))
 
-    def frontier(self, curves: Curves, bonus: Floats | float = 0) -> Frontier:
-        """A solver for these options, each scored by its campaign's objective plus a bonus."""
-        campaign = self.portfolio.subs.campaign
-        starts = np.searchsorted(campaign, np.arange(1, len(self.objectives)))
-        revenues, costs = np.split(curves.revenue, starts), np.split(curves.cost, starts)
-        score = np.vstack(list(map(Objective.score, self.objectives, revenues, costs)))
-        return Frontier(curves.revenue, curves.cost, campaign, score + bonus)
+    def score(self, revenue: Floats, cost: Floats) -> Floats:
+        """Of [sub-campaign, ...] figures, by each campaign's objective."""
+        starts = np.searchsorted(self.portfolio.subs.campaign, np.arange(1, len(self.objectives)))
+        revenues, costs = np.split(revenue, starts), np.split(cost, starts)
+        return np.concatenate(list(map(Objective.score, self.objectives, revenues, costs)))
+
+    def frontier(self, bids: Floats, curves: Curves, bonus: Floats | float = 0) -> Frontier:
+        """A solver for the worthwhile ones of these bids. A bonus cannot make one worthwhile."""
+        score = self.score(curves.revenue, curves.cost) + bonus
+        campaign, worthwhile = self.portfolio.subs.campaign, self._worthwhile(bids, curves)
+        return Frontier(curves.revenue, curves.cost, campaign, score, worthwhile)
+
+    def _worthwhile(self, bids: Floats, curves: Curves) -> Ints:
+        is_raise = bids > self.bids[:, [self.default]]
+        return worthwhile_options(self.score(curves.revenue, curves.cost), is_raise)
+
+    def is_at_marginal_limit(self, columns: Ints) -> Flags:
+        """Whether each of these bids is the highest whose last unit of spend returns enough."""
+        (bid, figures), (top, _) = self.picked(columns), self.picked(self.worthwhile[:, -1])
+        return np.asarray((bid == top) & (figures.cost < self.curves.cost[:, self.highest]))
 
     def picked(self, columns: Ints) -> tuple[Floats, Curves]:
         """Each sub-campaign's bid and figures, from its entry in `columns`."""

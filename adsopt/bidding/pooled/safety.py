@@ -10,11 +10,11 @@ from statistics import NormalDist
 
 import numpy as np
 
+from adsopt.bidding.pooled.budget import ROUNDING, Allowance
 from adsopt.bidding.pooled.candidates import CampaignForecast, CandidateBids
 from adsopt.bidding.tuning import TUNING
 from adsopt.domain.columns import Columns, Flags, Floats, Texts, ratio
 from adsopt.domain.names import Status
-from adsopt.domain.pacing import Budgets
 from adsopt.knapsack.hull import Frontier
 from adsopt.settings import BiddingSettings
 
@@ -29,6 +29,7 @@ class RoiSource(StrEnum):
 
 class CostSource(StrEnum):
     BUDGET = "budget"
+    DOUBT = "doubt"
     WEEK = "week"
     ANCHOR = "anchor"
 
@@ -43,6 +44,7 @@ ROI_SOURCES = {
 }
 COST_SOURCES = {
     CostSource.BUDGET: "the budget, less a margin for uncertainty",
+    CostSource.DOUBT: "the current spend, as a rise could not be shown to fit the budget",
     CostSource.WEEK: "the cap on how fast spend may grow in a week",
     CostSource.ANCHOR: "the cap on growth while the ROI may be under the floor",
 }
@@ -56,6 +58,9 @@ class Limits(Columns):
     roi_source: Texts  # the value of a RoiSource
     cost: Floats
     cost_source: Texts  # the value of a CostSource
+    roi_to_hold: Floats  # for bids that stay: far above the floor, they need not beat the anchor
+    lasting_cost: Floats  # without the weekly cap, which only delays growth
+    lasting_cost_source: Texts
 
     def kept_by(self, forecast: CampaignForecast) -> Flags:
         return (forecast.revenue >= self.roi * forecast.cost) & (forecast.cost <= self.cost)
@@ -66,12 +71,13 @@ class SafetyRule:
         self,
         candidates: CandidateBids,
         frontier: Frontier,
-        budgets: Budgets,
+        allowance: Allowance,
         settings: BiddingSettings,
     ) -> None:
         revenue, cost, anchor = candidates.revenue, candidates.cost, candidates.anchor
         self.sds = NormalDist().inv_cdf(settings.confidence)
-        self.floor, self.budget = candidates.portfolio.campaigns.min_roi, budgets.tonight
+        self.floor, self.allowance = candidates.portfolio.campaigns.min_roi, allowance
+        self.is_uncut = allowance.protected >= cost[:, candidates.default]
         self.anchor_roi = ratio(revenue[:, anchor], cost[:, anchor])
         min_revenue = TUNING.min_revenue_share * revenue[:, anchor]
         can_earn_too_little = revenue[:, candidates.lowest] < min_revenue
@@ -84,8 +90,8 @@ class SafetyRule:
         )
         # The cap is never under the present cost, lest it undo a rise that people made themselves.
         grown = settings.weekly_growth * cost[:, candidates.week_ago]
-        self.week_cap = np.maximum(grown, cost[:, candidates.default])
-        self.anchor_cap = settings.unproved_growth * cost[:, anchor]
+        self.week_cap = np.maximum(grown, cost[:, candidates.default]) * (1 + ROUNDING)
+        self.anchor_cap = settings.unproved_growth * cost[:, anchor] * (1 + ROUNDING)
 
     def limits(self, forecast: CampaignForecast) -> Limits:
         """The limits for bids that are about as uncertain as those of this forecast.
@@ -99,24 +105,33 @@ class SafetyRule:
         above_floor = self.floor * np.maximum(1, shortfall) ** TUNING.recovery_overshoot * margin
         target = np.maximum(self.anchor_roi * margin, above_floor)
         safe_roi = np.minimum.reduce([target, proof, self.max_roi_for_data])
+        is_far_above = self.anchor_roi > self.floor * TUNING.usual_roi_over_floor
+        roi_to_hold = np.where(is_far_above, np.minimum(safe_roi, self.anchor_roi), safe_roi)
         first_that_applies = {
             RoiSource.GOAL: self.goal_roi > safe_roi,
             RoiSource.DATA: self.max_roi_for_data < np.minimum(target, proof),
             RoiSource.PROOF: proof < target,
             RoiSource.FLOOR: above_floor > self.anchor_roi * margin,
         }
-        caps = {
-            CostSource.BUDGET: self.budget * np.exp(-self.sds * forecast.cost_sd),
-            CostSource.WEEK: self.week_cap,
-            CostSource.ANCHOR: np.where(proof <= target, np.inf, self.anchor_cap),
-        }
+        confident = self.allowance.budget * np.exp(-self.sds * forecast.cost_sd)
+        budget_cap = np.maximum(confident, self.allowance.protected)
+        anchor_cap = np.where(proof <= target, np.inf, self.anchor_cap)
+        lasting_cost = np.minimum(budget_cap, anchor_cap)
+        lasting_source = np.select(
+            [anchor_cap < budget_cap, self.is_uncut & (confident < budget_cap)],
+            [CostSource.ANCHOR, CostSource.DOUBT],
+            CostSource.BUDGET,
+        )
         return Limits(
             roi=np.maximum(safe_roi, self.goal_roi),
             roi_source=np.select(
                 [*first_that_applies.values()], [*first_that_applies], RoiSource.ANCHOR
             ),
-            cost=np.min([*caps.values()], axis=0),
-            cost_source=np.array([*caps])[np.argmin([*caps.values()], axis=0)],
+            cost=np.minimum(lasting_cost, self.week_cap),
+            cost_source=np.where(self.week_cap < lasting_cost, CostSource.WEEK, lasting_source),
+            roi_to_hold=np.maximum(roi_to_hold, self.goal_roi),
+            lasting_cost=lasting_cost,
+            lasting_cost_source=lasting_source,
         )
 
     def _allowance_for_luck(self, roi_sd: Floats) -> Floats:

@@ -84,9 +84,15 @@ def _print_outlook(campaign: Row, what_if: Row | None, explanation: HotelExplana
         plans["If " + " and ".join(f"{name} were {limit:g}" for name, limit in asked)] = what_if
     rows = [row("At the current bids", campaign, "current")]
     for label, plan in plans.items():
-        rows += [row(label, plan, "expected"), row("  if steps had no limit", plan, "stepless")]
+        rows += [row(label, plan, "expected"), row("  where bids would settle", plan, "settled")]
     unit = f", in {campaign['currency']}" if campaign["currency"] else ""
     print_table(f"Expected a day{unit}", ["", ">Spend", ">Revenue", ">ROI", ">90% interval"], rows)
+    if not np.isnan(campaign["settled_cost"]):
+        _say(
+            "Bids settle over several nights, as the nightly step and the weekly cap on growth "
+            f"allow. Spend is then limited by {campaign['settled_limit']}."
+            + (f" In the what-if, it is limited by {what_if['settled_limit']}." if what_if else "")
+        )
     if what_if:
         cost, revenue = (what_if[n] - campaign[n] for n in ("expected_cost", "expected_revenue"))
         _say(
@@ -205,5 +211,6 @@ def _print_options(sub: Row) -> None:
     print_table("Tonight's options, a day", headers, rows)
     _say(
         "The floor holds for the campaign's total. Spend goes where it adds the most, until a "
-        "limit binds, so the last of it may return less than the floor."
+        "limit binds, so the last of it may return less than the floor, but never less than "
+        "bidding.min_marginal_roi (or a floor under 1)."
     )
