@@ -110,3 +110,12 @@ def test_several_processes_give_the_tallies_of_one():
     policies = {"pooled": strategy_policy("pooled"), **BASELINES}
     together = compare(recipes, policies, replace(trial, processes=2))
     pd.testing.assert_frame_equal(together, compare(recipes, policies, trial))
+
+
+def test_pooled_beats_the_rule_and_holding_and_causes_few_breaches():
+    policies = {"pooled": strategy_policy("pooled")} | {n: BASELINES[n] for n in ("rule", "hold")}
+    tallies = compare([Recipe(16, traffic="busy")], policies, Trial(nights=10, history_days=60))
+    scores = figures(tallies, ["policy"]).set_index("policy")
+    assert scores.regret["pooled"] < scores.regret["rule"] < scores.regret["hold"]
+    assert scores.breaches_caused["pooled"] <= 5
+    assert scores.oversteps["pooled"] == 0
