@@ -63,6 +63,12 @@ def _drift(sd: float, block: str = "drift", jump: Jump | None = SHOCK) -> Term:
     return Term(block, "campaign", sd, {"market": sd / 2, "destination": sd / 2}, jump)
 
 
+def _guessed_bid(sd: float) -> tuple[Term, ...]:
+    """The error from guessing the bid of days without a known one, lest it pass for a slope."""
+    levels = {"campaign": sd / 2, "sub-campaign": sd}
+    return tuple(Term("guessed bid", *each, is_learned=False) for each in levels.items())
+
+
 @dataclass(frozen=True)
 class WinSharePriors:
     mean_slope: float = 1.5  # logits per unit of log bid. The mean share at the usual bid is 50%
@@ -76,6 +82,7 @@ class WinSharePriors:
         Term("hinges", "hotel", 0.05, {"market": 0.25}, is_learned=False),  # changes of slope
         Term("local shape", "sub-campaign", 0.3),  # a random walk in log bid, per unit of it
         _drift(0.15),
+        *_guessed_bid(0.25),
         # Log demand and its drift, which are unknowns where eligible impressions are unreported.
         Term("demand", "sub-campaign", 3.0, is_learned=False),
         _drift(0.3, "demand drift"),
@@ -87,8 +94,6 @@ class WinSharePriors:
     demand_overdispersion_sd: float = 0.3  # further, where eligible impressions are unreported
     variance_floor: float = 0.02  # added to the binomial 1 - share: a full share is not certain
     pseudo_auctions: float = 2  # won, and as many lost, in the first estimate of a share
-    max_excess_ratio: float = 2  # impressions count as at most this multiple above the expected...
-    max_excess_impressions: float = 3  # ...plus this many
     trial_days: int = 3  # for which a trial bid stands: at least until its first report is in
     trial_noise_sd: float = 0.05  # of a trial's log win share, however much traffic it has
 
@@ -135,6 +140,7 @@ class PricePriors:
         Term("slope", "campaign", 0.06, {"market": 0.2, "metasearch": 0.1}),
         Term("slope", "sub-campaign", 0.06),
         _drift(0.05),
+        *_guessed_bid(0.12),
     )
     click_sd: float = 0.3  # of a single click's cost, relative to its mean
     max_ratio: float = 5  # observed prices are capped at this multiple of the typical one
@@ -143,9 +149,13 @@ class PricePriors:
 @dataclass(frozen=True)
 class BookingRatePriors:
     typical: float = 0.02  # bookings per click
+    swing_days: float = 10  # in which a swing fades to 37%. Slower changes count as drift
     terms: tuple[Term, ...] = (
         *_intercept(hotel=0.4, country=0.25, device=0.3, sub=0.15),
-        _drift(0.07),
+        # Swings explain the milder surprises, so one that remains is more readily a jump.
+        _drift(0.07, jump=Jump(probability=0.15, sd=SHOCK.sd)),
+        # Unlike a drift, a swing passes: a rival's offer, say, or some sold-out nights.
+        Term("swing", "campaign", 0.08),
         # Per unit of log share reported so far: lets the data correct `booking_completion`.
         Term("reporting lag", "hotel", 0.1, {"market": 0.6}, is_learned=False),
     )
@@ -205,6 +215,7 @@ class LearningRules:
     max_squared_z: float = 5**2  # the cap on a squared effect or residual, in variances
     jumped_market_squared_z: float = 4**2  # a market effect beyond this has jumped: left out
     jumped_widening: float = 10  # so is an effect whose prior a jump widened by as many variances
+    odd_hotel: Jump = Jump(probability=0.2, sd=2.0)  # halves a hotel's weight at about 2.5 sds
     max_rate_ratio: float = 15  # a campaign this factor from the median rates is left out
     rate_pseudo_events: float = 3  # at the typical rate, so that no small campaign seems that far
 
@@ -221,8 +232,11 @@ class Priors:
     jumps: JumpRules = JumpRules()
     learning: LearningRules = LearningRules()
     drift_days: int = 100  # the span of time to which the sd of a drift refers
+    first_move: float = 0.37  # in log bid: the most that a first night takes a bid from its anchor
     pseudo_impressions: float = 0.5  # added to a count of impressions, so that it has a log
     pseudo_events: float = 2  # added to observed and expected counts, in a rate's first estimate
+    max_excess_ratio: float = 2  # a count is taken as at most this multiple above its mean...
+    max_excess_count: float = 3  # ...plus this many
     rounding_sd: float = 0.01  # the relative error of a sum of money, however many items it has
 
 

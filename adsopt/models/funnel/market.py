@@ -24,6 +24,7 @@ from adsopt.models.priors import PRIORS
 
 SUBSAMPLE_HOTELS = 60  # auctions yield so much data that more hotels would add nothing
 SUBSAMPLE_ITERATIONS, FULL_ITERATIONS = 5, 2
+FULL_VALUE_ITERATIONS = 10  # bookings are few, so drift and swing take longer to tell apart
 
 
 class MarketPrior(BaseModel, frozen=True):
@@ -73,7 +74,7 @@ def _learn_auctions(
 
 def _learn_values(few: Portfolio, full: Portfolio, usual: UsualScales) -> dict[str, StagePrior]:
     stages: dict[str, StagePrior] = {}
-    for portfolio, iterations in ((few, SUBSAMPLE_ITERATIONS), (full, FULL_ITERATIONS)):
+    for portfolio, iterations in ((few, SUBSAMPLE_ITERATIONS), (full, FULL_VALUE_ITERATIONS)):
         scales, groups = Scales.of(portfolio, usual), Groups.of(portfolio)
         for name, stage in VALUE_STAGES.items():
             stages[name], _ = learn(stage(portfolio, scales), groups, iterations, stages.get(name))

@@ -85,8 +85,14 @@ class FunnelModel:
         clicks = clicks[:, 1:] * (bids != 0)
         return Curves(clicks, clicks * price[:, 1:], clicks * self.value_per_click[:, None])
 
-    def variance_of_totals(self, bids: Floats, on_revenue: Floats, on_cost: Floats) -> Floats:
-        """[campaign, figure], at one bid each. The elasticities are [sub-campaign, figure]."""
+    def variance_of_totals(
+        self, bids: Floats, on_revenue: Floats, on_cost: Floats, *, with_swing: bool = False
+    ) -> Floats:
+        """[campaign, figure], at one bid each. The elasticities are [sub-campaign, figure].
+
+        The booking rate's swing belongs in an interval for the bidding day. It averages out over
+        the following weeks, so a margin that guards those weeks can leave it out.
+        """
         portfolio = self.portfolio
         on_total = portfolio.total(on_revenue + on_cost)
         # Total demand errs as the daily forecast does, and only its split as the demand stage does.
@@ -97,6 +103,8 @@ class FunnelModel:
         for name, loadings in self._loadings(bids, on_revenue, on_cost, on_revenue + on_cost):
             if name == "demand":
                 loadings[..., 0] -= of_total[:, None] * on_total[portfolio.subs.campaign]
+            if name == "booking rate" and not with_swing:
+                loadings = loadings[..., :1] * self.funnel.stages[name].layout.lasting_level
             variance += self.funnel.stages[name].variance_of_totals(loadings)
         return variance
 

@@ -6,8 +6,9 @@ from typing import Self
 import numpy as np
 
 from adsopt.domain.columns import Floats, Texts, group_codes, ratio
-from adsopt.domain.portfolio import Portfolio
+from adsopt.domain.portfolio import Portfolio, Traffic
 from adsopt.models.funnel.likelihoods import group_medians
+from adsopt.models.priors import PRIORS
 
 # By metasearch, bid unit and currency: the usual bid, and the usual cost of a click.
 UsualScales = dict[str, tuple[float, float]]
@@ -20,6 +21,7 @@ class Scales:
     usual_bid: Floats  # the median anchor bid of its campaign
     anchor: Floats  # the bid that people last chose for it, or else the usual bid
     present_bid: Floats  # its current bid, or else its anchor
+    earliest_bid: Floats  # at which days without a known bid are taken to have run
     price_per_bid: Floats  # its campaign's median cost of a click per unit of bid; NaN if unknown
     click_cost: Floats  # its hotel's median cost of a click
 
@@ -43,6 +45,7 @@ class Scales:
             usual_bid=bid[subs.campaign],
             anchor=anchor,
             present_bid=_first_known(subs.current_bid, anchor),
+            earliest_bid=_earliest_bids(portfolio.traffic, anchor),
             price_per_bid=price_per_bid[subs.campaign],
             click_cost=click_cost[subs.campaign],
         )
@@ -66,6 +69,15 @@ def _units(portfolio: Portfolio) -> Texts:
 def _usual_bids(portfolio: Portfolio) -> Floats:
     anchors = np.where(portfolio.subs.anchor_bid > 0, portfolio.subs.anchor_bid, np.nan)
     return group_medians(portfolio.subs.campaign, anchors[:, None], len(portfolio.campaigns))
+
+
+def _earliest_bids(traffic: Traffic, anchor: Floats) -> Floats:
+    """The anchor, unless the oldest known bids are too far from it to have started there."""
+    period = np.where(np.isnan(traffic.bid), -1, traffic.period)
+    oldest = np.where(period == period.max(axis=1, keepdims=True), traffic.bid, np.nan)
+    distance = np.abs(np.log(oldest / anchor[:, None]))
+    nearest = np.arange(len(anchor)), np.where(np.isnan(distance), np.inf, distance).argmin(axis=1)
+    return np.where(distance[nearest] > PRIORS.first_move, oldest[nearest], anchor)
 
 
 def _prices_per_bid(portfolio: Portfolio) -> Floats:

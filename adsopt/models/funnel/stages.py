@@ -7,7 +7,15 @@ import numpy as np
 from adsopt.domain.columns import Floats, Ints, group_codes, ratio
 from adsopt.domain.portfolio import Portfolio
 from adsopt.models.funnel.exposure import by_period, cell_days, live_days
-from adsopt.models.funnel.likelihoods import ONE, drift_features, gamma, group_medians, poisson
+from adsopt.models.funnel.likelihoods import (
+    ONE,
+    drift_features,
+    gamma,
+    group_medians,
+    poisson,
+    swing_features,
+    with_known_noise,
+)
 from adsopt.models.funnel.scales import Scales
 from adsopt.models.funnel.win_share import WinShare
 from adsopt.models.hierarchy.posterior import Posterior
@@ -50,13 +58,10 @@ def _click_rate_stage(portfolio: Portfolio, blocks: Blocks) -> Stage:
     return Stage(prior.terms, blocks, likelihood, {"noise": prior.overdispersion_sd})
 
 
-def _price_stage(portfolio: Portfolio, scales: Scales, blocks: Blocks) -> Stage:
+def _price_stage(portfolio: Portfolio, win_share: WinShare, blocks: Blocks) -> Stage:
     traffic, prior = portfolio.traffic, PRIORS.price
-    blocks = blocks | {"drift": drift_features(portfolio.calendar)[traffic.period]}
-    # A sub-campaign that takes no bid, or whose bids are unknown, is priced at `present_bid`.
-    never_known = np.isnan(traffic.bid).all(axis=1, keepdims=True)
-    bid = np.where(never_known, scales.present_bid[:, None], traffic.bid)
-    typical = np.nan_to_num(scales.price_per_bid[:, None] * bid)
+    blocks = blocks | {"drift": win_share.drift, "guessed bid": win_share.guessed_bid}
+    typical = np.nan_to_num(win_share.scales.price_per_bid[:, None] * win_share.cell_bids)
     cost = np.minimum(traffic.cost, prior.max_ratio * typical * traffic.clicks)
     likelihood = gamma(cost, traffic.clicks, typical, blocks, portfolio.subs.campaign)
     return Stage(prior.terms, blocks, likelihood, {"noise": prior.click_sd})
@@ -66,11 +71,15 @@ def _booking_rate_stage(portfolio: Portfolio, scales: Scales) -> Stage:
     bookings, calendar, prior = portfolio.bookings, portfolio.calendar, PRIORS.booking_rate
     reported = _reported_share(portfolio)[portfolio.subs.campaign]
     drift = drift_features(calendar, calendar.memory_edges)
-    blocks = {"intercept": ONE, "drift": drift, "reporting lag": np.log(reported)[..., None]}
+    swing_tonight, swing = swing_features(calendar, prior.swing_days)
+    lag = np.log(reported)[..., None]
+    blocks = {"intercept": ONE, "drift": drift, "swing": swing, "reporting lag": lag}
     # A booking may be credited to a later period than its click, but no rate can exceed 1.
     counts = np.minimum(bookings.conversions, bookings.clicks)
     likelihood = poisson(counts, prior.typical * bookings.clicks * reported, blocks)
-    return Stage(prior.terms, blocks, likelihood, newton_steps=3)
+    return Stage(
+        prior.terms, blocks, likelihood, newton_steps=3, level_loadings={"swing": swing_tonight}
+    )
 
 
 def _reported_share(portfolio: Portfolio) -> Floats:
@@ -88,17 +97,20 @@ def _booking_value_stage(portfolio: Portfolio, scales: Scales) -> Stage:
     typical = prior.typical * np.nan_to_num(scales.click_cost)[:, None]
     hotel = group_codes(portfolio.campaigns.hotel_id[portfolio.subs.campaign])
     count, value = _credible_bookings(portfolio, hotel, typical)
+    stated_count, stated_value = _stated_bookings(portfolio, hotel)
     # Room prices follow a yearly wave: each period's mean cosine and sine, less the bidding day's.
     angle = 2 * np.pi * (calendar.memory_edges + calendar.delay_days) / DAYS_A_YEAR
     season = (np.diff([np.sin(angle), -np.cos(angle)]) / np.diff(angle)).T - [1, 0]
     drift = drift_features(calendar, calendar.memory_edges)
     blocks = {"intercept": ONE, "drift": drift, "season": season}
-    likelihood = gamma(value, count, typical, blocks, hotel)
+    likelihood = gamma(value + stated_value, count + stated_count, typical, blocks, hotel)
+    # Stated values all agree, which says nothing of how much real bookings vary.
+    likelihood = with_known_noise(likelihood, stated_count > 0, prior.booking_sd)
     return Stage(prior.terms, blocks, likelihood, {"noise": prior.booking_sd})
 
 
 def _credible_bookings(portfolio: Portfolio, hotel: Ints, typical: Floats) -> tuple[Floats, Floats]:
-    """Counts and values, less the enormous and the unvalued, plus the hotel's stated average."""
+    """Counts and values, less the enormous and the unvalued."""
     prior = PRIORS.booking_value
     count, value = portfolio.bookings.conversions, portfolio.bookings.conversion_value
     stated = portfolio.campaigns.average_booking_value[portfolio.subs.campaign, None]
@@ -110,15 +122,21 @@ def _credible_bookings(portfolio: Portfolio, hotel: Ints, typical: Floats) -> tu
     never_valued = (np.bincount(hotel, value.sum(axis=1)) == 0)[hotel, None]
     highest = median * (prior.max_ratio + prior.extra_ratio / np.maximum(count, 1))
     is_credible = (mean <= highest) & ((mean > 0) | never_valued)
-    count, value = count * is_credible, value * is_credible
-    # The stated average goes to the oldest period of the sub-campaigns that have run, if any has,
-    # so that asking about one more country changes no other's estimate.
+    return count * is_credible, value * is_credible
+
+
+def _stated_bookings(portfolio: Portfolio, hotel: Ints) -> tuple[Floats, Floats]:
+    """The hotel's stated average booking value, as the counts and values of pseudo-bookings.
+
+    They go to the oldest period of the sub-campaigns that have run, if any has, so that asking
+    about one more country changes no other's estimate.
+    """
+    stated = np.nan_to_num(portfolio.campaigns.average_booking_value)[portfolio.subs.campaign]
     takes_part = portfolio.has_run | (np.bincount(hotel, portfolio.has_run) == 0)[hotel]
     part = takes_part / np.bincount(hotel, takes_part)[hotel]
-    pseudo_count = prior.stated_bookings * (stated > 0) * part[:, None]
-    count[:, -1:] += pseudo_count
-    value[:, -1:] += pseudo_count * np.nan_to_num(stated)
-    return count, value
+    count = np.zeros(portfolio.bookings.conversions.shape)
+    count[:, -1] = PRIORS.booking_value.stated_bookings * (stated > 0) * part
+    return count, count * stated[:, None]
 
 
 VALUE_STAGES = {"booking rate": _booking_rate_stage, "booking worth": _booking_value_stage}
@@ -142,7 +160,7 @@ class Funnel:
         blocks = auction_blocks(scales, self.win_share.cell_bids, self.cell_share)
         stages = {
             "click rate": _click_rate_stage(portfolio, blocks),
-            "price": _price_stage(portfolio, scales, blocks),
+            "price": _price_stage(portfolio, self.win_share, blocks),
             "demand": demand_stage(portfolio, self.cell_share, self.present_share),
             **{name: VALUE_STAGES[name](portfolio, scales) for name in value_stages},
         }

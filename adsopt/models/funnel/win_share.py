@@ -11,7 +11,7 @@ import numpy as np
 from adsopt.domain.columns import Floats, ratio
 from adsopt.domain.portfolio import Portfolio
 from adsopt.models.funnel.exposure import cell_days
-from adsopt.models.funnel.likelihoods import ONE, drift_features
+from adsopt.models.funnel.likelihoods import ONE, capped_excess, drift_features
 from adsopt.models.funnel.scales import Scales
 from adsopt.models.hierarchy.stage import Blocks, Observations, Stage, predict, stack
 from adsopt.models.priors import PRIORS
@@ -24,8 +24,11 @@ class WinShare:
     def __init__(self, portfolio: Portfolio, scales: Scales) -> None:
         traffic = portfolio.traffic
         self.scales, self.impressions = scales, traffic.impressions
-        self.has_bid = ~np.isnan(traffic.bid)
-        self.cell_bids = np.where(self.has_bid, traffic.bid, scales.present_bid[:, None])
+        has_bid = ~np.isnan(traffic.bid)
+        self.cell_bids = np.where(has_bid, traffic.bid, scales.earliest_bid[:, None])
+        # Until some day has a known bid, the others are the only evidence, and count in full.
+        is_guessed = ~has_bid & (traffic.days > 0) & has_bid.any(axis=1, keepdims=True)
+        self.guessed_bid = is_guessed[..., None] * ONE[: int(is_guessed.any())]
         self.eligible = np.nan_to_num(traffic.eligible_impressions)
         self.lacks_eligible = (self.eligible == 0) & (traffic.days > 0)
         self.days = np.where(self.lacks_eligible, cell_days(portfolio), traffic.days)
@@ -52,7 +55,8 @@ class WinShare:
 
     @cached_property
     def cell_features(self) -> Floats:
-        return stack(self._blocks(self.cell_bids) | {"drift": self.drift}, self.cell_bids.shape)
+        past = {"drift": self.drift, "guessed bid": self.guessed_bid}
+        return stack(self._blocks(self.cell_bids) | past, self.cell_bids.shape)
 
     def _prior_logit(self, bids: Floats) -> Floats:
         return PRIOR.mean_slope * np.log(bids / self.scales.usual_bid[:, None])
@@ -63,7 +67,7 @@ class WinShare:
     @cached_property
     def _rough_intercept(self) -> Floats:
         """About how many logits each sub-campaign lies above the prior curve."""
-        eligible, pseudo = self.eligible * self.has_bid, PRIOR.pseudo_auctions
+        eligible, pseudo = self.eligible, PRIOR.pseudo_auctions
         won, entered = (self.impressions * (eligible > 0)).sum(axis=1), eligible.sum(axis=1)
         prior = ratio((eligible * self._prior_logit(self.cell_bids)).sum(axis=1), entered)
         observed = np.log((won + pseudo) / (entered - won + pseudo))
@@ -79,6 +83,7 @@ class WinShare:
             "hinges": self._hinges(bids) - self._hinges(anchor),
             "local shape": self._local_shape(bids) - self._local_shape(anchor),
             "drift": np.zeros(self.drift.shape[-1]),
+            "guessed bid": np.zeros(self.guessed_bid.shape[-1]),
         } | {name: np.zeros(block.shape[-1]) for name, block in self._demand_blocks.items()}
 
     def _hinges(self, bids: Floats) -> Floats:
@@ -103,12 +108,10 @@ class WinShare:
         features[..., first:] = inferred[..., None] * demand
         log_demand = np.clip(predict(demand, weights[:, first:]), -MAX_LOG_DEMAND, MAX_LOG_DEMAND)
         estimate = self.days * self._rough_demand[:, None] * np.exp(log_demand)
-        expected = np.where(inferred, estimate, self.eligible) * share * self.has_bid
-        cap = PRIOR.max_excess_ratio + ratio(ONE * PRIOR.max_excess_impressions, expected)
-        excess = np.minimum(ratio(self.impressions, expected, 1) - 1, cap)
+        expected = np.where(inferred, estimate, self.eligible) * share
         dispersion = np.where(inferred, 1, 1 + PRIOR.variance_floor - share)  # Poisson or binomial
         noise = {"noise": ratio(ONE, self.days), "demand noise": ratio(inferred, self.days)}
-        response = predict(features, weights) + excess
+        response = predict(features, weights) + capped_excess(self.impressions, expected)
         return Observations(features, response, ratio(dispersion, expected, np.inf), noise)
 
     @cached_property

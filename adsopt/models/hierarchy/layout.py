@@ -60,10 +60,13 @@ class EffectLayout:
         shared = [term for term in stage.terms if term.level != "sub-campaign"]
         self.terms = [term for term in shared if len(stage.columns(term.block))]
         slots = [(n, c) for n, term in enumerate(self.terms) for c in stage.columns(term.block)]
-        slot_term, self.slot_feature = np.array(slots).T
-        self.slot_to_feature = np.eye(sum(block.shape[-1] for block in stage.blocks.values()))[
-            self.slot_feature
-        ]
+        slot_term, slot_feature = np.array(slots).T
+        to_weights = np.eye(sum(block.shape[-1] for block in stage.blocks.values()))
+        for block, loadings in stage.level_loadings.items():
+            to_weights[stage.columns(block), 0] = loadings
+        # The loadings that pick the level without those blocks' part in it.
+        self.lasting_level = np.r_[1, -to_weights[1:, 0]]
+        self.slot_to_feature = to_weights[slot_feature]  # what a unit effect adds to each weight
 
         codes = np.array([groups.within_hotels[self.terms[term].level] for term in slot_term])
         members = [np.unique(code, return_index=True)[1] for code in codes]
@@ -74,8 +77,9 @@ class EffectLayout:
         self.effects = np.argsort(order)[unsorted]  # [sub-campaign, slot]
         self.member = member[order]  # one sub-campaign of each effect's group
         self.term = slot_term[slot[order]]  # of each effect
-        self._lay_out_blocks(groups.within_hotels["hotel"][self.member])
-        self._link_to_market(stage, self.slot_feature[slot[order]])
+        self.hotel = groups.within_hotels["hotel"][self.member]  # of each effect
+        self._lay_out_blocks(self.hotel)
+        self._link_to_market(stage, slot_feature[slot[order]])
 
     def effect_variances(self, variances: Mapping[str, float]) -> Floats:
         return np.asarray(np.array([variances[term.name] for term in self.terms])[self.term])

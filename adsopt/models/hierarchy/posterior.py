@@ -28,7 +28,7 @@ class SufficientStatistics:
 
     @classmethod
     def of(cls, data: Observations, layout: EffectLayout, variances: Mapping[str, float]) -> Self:
-        individual, slots = layout.own_features, layout.slot_feature
+        individual, slots = layout.own_features, layout.slot_to_feature
         weighted = (data.features * data.precision(variances)[:, :, None]).mT
         information, score = weighted @ data.features, weighted @ data.response[:, :, None]
         prior_precision = np.diag([1 / variances[term.name] for term in layout.individual_terms])
@@ -37,11 +37,9 @@ class SufficientStatistics:
         fit, gain = covariance @ score.take(individual, axis=1), covariance @ rows
         information -= rows.mT @ gain
         score -= rows.mT @ fit
-        slot_pairs = slots[:, None] * information.shape[1] + slots
-        by_slot_pair = information.reshape(len(information), -1).take(slot_pairs, axis=1)
         return cls(
-            information=_sum_at(layout.pairs, by_slot_pair),
-            score=_sum_at(layout.effects, score[:, slots, 0]),
+            information=_sum_at(layout.pairs, slots @ information @ slots.T),
+            score=_sum_at(layout.effects, slots @ score),
             individual_fit=fit[:, :, 0],
             own_gain=gain,
             own_covariance=np.asarray(covariance),
@@ -104,10 +102,8 @@ class Posterior:
         layout, rules = self.layout, PRIORS.jumps
         jumps = [(t.jump.probability, t.jump.sd**2) if t.jump else (0.0, 0.0) for t in layout.terms]
         probability, variance = np.array(jumps)[layout.term].T
-        gain = 1 + variance * self.curvature
-        log_bayes_factor = (self.gradient**2 * variance / gain - np.log(gain)) / 2
-        odds = probability * np.exp(np.minimum(log_bayes_factor, MAX_LOG_ODDS))
-        odds *= gain > rules.min_precision_gain
+        odds = probability * bayes_factor(self.gradient, self.curvature, variance)
+        odds *= 1 + variance * self.curvature > rules.min_precision_gain
         # A group's effects in one term compete, since one jump is enough to explain one shock.
         rivals = group_codes(layout.term, layout.member)
         total = np.bincount(rivals, odds)[rivals]
@@ -120,7 +116,7 @@ class Posterior:
 
     def shared_variance(self, loadings: Floats) -> Floats:
         """Of loadings · the effects that a sub-campaign shares, as [sub-campaign, cell]."""
-        slots = loadings.take(self.layout.slot_feature, axis=2)
+        slots = loadings @ self.layout.slot_to_feature.T
         return np.asarray(np.vecdot(slots @ self._slot_covariance, slots))
 
     def variance_of_totals(self, loadings: Floats) -> Floats:
@@ -130,7 +126,7 @@ class Posterior:
         """
         layout, groups = self.layout, self.layout.groups
         individual, remaining = self._split_variance(loadings)
-        slots = remaining.mT.take(layout.slot_feature, axis=1)
+        slots = layout.slot_to_feature @ remaining.mT
         rank, ranks = groups.campaign_rank[groups.campaign], groups.campaign_rank.max() + 1
         rows = (layout.effects * ranks + rank[:, None]).ravel()
         summed = group_sums(rows, slots.reshape(len(rows), -1), len(layout.term) * ranks)
@@ -153,6 +149,13 @@ class Posterior:
         return variance, features - individual @ self.summary.own_gain
 
 
+def bayes_factor(gradient: Floats, curvature: Floats, extra_variance: Floats | float) -> Floats:
+    """How much likelier the data are if an effect's prior has this much more variance."""
+    gain = 1 + extra_variance * curvature
+    log_factor = (gradient**2 * extra_variance / gain - np.log(gain)) / 2
+    return np.asarray(np.exp(np.minimum(log_factor, MAX_LOG_ODDS)))
+
+
 def condition(stage: Stage, groups: Groups, prior: StagePrior) -> Posterior:
     """The Laplace approximation, which is exact for a Gaussian likelihood."""
     layout = EffectLayout(stage, groups)
@@ -160,12 +163,13 @@ def condition(stage: Stage, groups: Groups, prior: StagePrior) -> Posterior:
     market = np.array(list(map(prior.effects.get, layout.market_labels, unseen)))
     mean, market_variance = (layout.parents @ market).T
     ordinary = layout.effect_variances(prior.variances) + market_variance
-    summary = SufficientStatistics.of(stage.linearise(None), layout, prior.variances)
-    posterior = Posterior.of(layout, summary, mean, ordinary)
-    variance = ordinary + posterior.jump_variances()
-    for _ in range(stage.newton_steps - 1):
-        summary = SufficientStatistics.of(
-            stage.linearise(posterior.weights), layout, prior.variances
-        )
-        posterior = Posterior.of(layout, summary, mean, variance)
-    return posterior
+
+    def step(weights: Floats | None, variance: Floats) -> Posterior:
+        summary = SufficientStatistics.of(stage.linearise(weights), layout, prior.variances)
+        return Posterior.of(layout, summary, mean, variance)
+
+    # Jumps are judged as late as possible, since a rough linearisation understates a fall.
+    posterior = step(None, ordinary)
+    for _ in range(stage.newton_steps - 2):
+        posterior = step(posterior.weights, ordinary)
+    return step(posterior.weights, ordinary + posterior.jump_variances())

@@ -47,6 +47,9 @@ class Stage:
     linearise: Likelihood
     overdispersion_sds: Mapping[str, float] = field(default_factory=dict)
     newton_steps: int = 2
+    # The first weight is the level on the bidding day. These blocks' effects add to it, by these
+    # loadings, so their features are differences from that day.
+    level_loadings: Blocks = field(default_factory=dict)
 
     def columns(self, block: str) -> Ints:
         widths = [features.shape[-1] for features in self.blocks.values()]
