@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import (
     TYPE_CHECKING,
@@ -25,13 +25,15 @@ from typing import (
 
 from pydantic import Field, PositiveInt, TypeAdapter, ValidationError
 
-from adsopt.domain.names import ColdStartMethod, Detector, InputTable, OpeningMethod, Strategy
+from adsopt.domain.names import ColdStartMethod, Detector, InputTable, OpeningMethod, Rule, Strategy
 from adsopt.errors import UsageError
 from adsopt.pipeline.request import Progress, Request, no_progress
 from adsopt.settings import Country, load_settings
 from adsopt.store.db.database import Database
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from adsopt.jobs.check import CheckResult
     from adsopt.jobs.coldstart_init import ColdStart
     from adsopt.jobs.explain import HotelExplanation
@@ -213,6 +215,24 @@ class Connection:
         from adsopt.jobs.check import check
 
         return check(self.database, self._request(**options))
+
+    @_validated
+    def accept(
+        self,
+        *hotel: str,
+        rule: Rule | None = None,
+        by: str | None = None,
+        as_of: date | str | None = None,
+        dry_run: bool = False,
+    ) -> "pd.DataFrame":
+        """Records that these hotels' open findings are true, and returns a row for each."""
+        from adsopt.jobs.accept import accept, current_night
+
+        if not hotel:
+            raise UsageError("Name the hotels whose findings you accept.")
+        delay_days = self.database.settings.data.delay_days
+        as_of = as_of or self.database.read(partial(current_night, delay_days))
+        return accept(self.database, self._request(as_of, list(hotel), dry_run=dry_run), rule, by)
 
     @_validated
     def explain(

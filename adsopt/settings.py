@@ -24,6 +24,7 @@ from adsopt.domain.names import (
     Detector,
     InputTable,
     OpeningMethod,
+    Rule,
     Strategy,
 )
 from adsopt.errors import UsageError
@@ -90,6 +91,21 @@ class DataSettings(Section):
         return Calendar(
             as_of, self.delay_days, self.window_days, self.memory_days, self.booking_completion
         )
+
+
+class QualitySettings(Section):
+    """Overrides of the data-quality rules, which docs/bad-data.md lists."""
+
+    factors: dict[Annotated[Rule, AnyCase], Annotated[float, Field(gt=1)]] = {}
+    """By rule, the largest factor that counts as plausible, such as { "surge of bookings" = 5 }."""
+    ignored_rules: tuple[Annotated[Rule, AnyCase], ...] = ()
+    """Rules that are switched off for every hotel. For a single finding, use adsopt accept."""
+
+    def factor(self, rule: str, default: float) -> float:
+        return self.factors.get(Rule(rule), default)
+
+    def ignores(self, rule: str) -> bool:
+        return rule in self.ignored_rules
 
 
 class BiddingSettings(Section):
@@ -184,6 +200,7 @@ class Settings(Section):
     database: DatabaseSettings = DatabaseSettings()
     tables: TableSettings = TableSettings()
     data: DataSettings = DataSettings()
+    quality: QualitySettings = QualitySettings()
     bidding: BiddingSettings = BiddingSettings()
     theses: ThesesSettings = ThesesSettings()
     openings: OpeningSettings = OpeningSettings()

@@ -81,6 +81,21 @@ CREATE TABLE observations (
 
 CREATE INDEX observations_by_hotel ON observations (hotel_id, date, metasearch, user_country, device, impressions, clicks, cost, conversions, conversion_value, eligible_impressions, bid_device);
 
+CREATE TABLE accepted_findings (
+    id INTEGER NOT NULL AUTO_INCREMENT,
+    accepted_at DATETIME NOT NULL,
+    accepted_by VARCHAR(255) NOT NULL,
+    hotel_id VARCHAR(128) NOT NULL,
+    metasearch VARCHAR(32) NOT NULL,
+    rule VARCHAR(32) NOT NULL,
+    first_day DATE NOT NULL,
+    last_day DATE,
+    seen DOUBLE,
+    usual DOUBLE,
+    message TEXT NOT NULL,
+    PRIMARY KEY (id)
+)ENGINE=InnoDB CHARSET=utf8mb4 COLLATE utf8mb4_bin;
+
 CREATE TABLE bid_anchors (
     hotel_id VARCHAR(128) NOT NULL,
     metasearch VARCHAR(32) NOT NULL,
@@ -158,6 +173,19 @@ CREATE TABLE country_trends (
     started_on DATE,
     factor DOUBLE,
     PRIMARY KEY (hotel_country, user_country, detected_on)
+)ENGINE=InnoDB CHARSET=utf8mb4 COLLATE utf8mb4_bin;
+
+CREATE TABLE data_findings (
+    as_of DATE NOT NULL,
+    hotel_id VARCHAR(128) NOT NULL,
+    metasearch VARCHAR(32) NOT NULL,
+    rule VARCHAR(32) NOT NULL,
+    first_day DATE NOT NULL,
+    last_day DATE,
+    seen DOUBLE,
+    usual DOUBLE,
+    message TEXT NOT NULL,
+    PRIMARY KEY (as_of, hotel_id, metasearch, rule, first_day)
 )ENGINE=InnoDB CHARSET=utf8mb4 COLLATE utf8mb4_bin;
 
 CREATE TABLE market_priors (

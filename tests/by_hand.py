@@ -50,8 +50,9 @@ def read(agency, as_of=AS_OF, **data):
 
 
 def first_hotel(snapshot, calendar):
-    loads = check_loads(calendar, snapshot, read_unchecked_days(calendar, snapshot, ["0001"]))
-    return read_checked_portfolio(calendar, loads, snapshot, ["0001"])
+    settings = Settings().quality
+    loads = check_loads(settings, snapshot, [read_unchecked_days(calendar, snapshot, ["0001"])])
+    return read_checked_portfolio(calendar, settings, loads, snapshot, ["0001"])
 
 
 def only_batch(agency):

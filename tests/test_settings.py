@@ -90,7 +90,10 @@ def test_all_mistakes_are_reported_together():
 
 @pytest.mark.parametrize(
     ("content", "choices"),
-    [("[Bidding]\nstratgy = 'gcb'", "strategy, confidence"), ("[biding]", "data, bidding")],
+    [
+        ("[Bidding]\nstratgy = 'gcb'", "strategy, confidence"),
+        ("[biding]", "data, quality, bidding"),
+    ],
 )
 def test_an_unknown_setting_is_answered_with_the_known_ones(content, choices):
     with pytest.raises(UsageError, match=f"no such setting; choose from .*{choices}"):

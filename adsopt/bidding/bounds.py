@@ -30,6 +30,10 @@ TOO_FAR_APART = (
 )
 FAULTS = (IMPOSSIBLE_LIMITS, UNKNOWN_BID, TOO_FAR_APART)
 SWITCHED_OFF = "Switched off, and stays off."
+MAY_BE_OFF = (
+    "No advice: with no recent traffic and no row in the bids table, it may be switched off. "
+    "To start it, add its row."
+)
 LOCKED = "Locked at this bid by equal limits."
 TO_LIMIT = "Outside its limits, so it goes straight to the nearest."
 FIRST_BID = "First bid: it has never run, so it starts low."
@@ -101,8 +105,9 @@ def _default_bids(portfolio: Portfolio, bid_step: Floats) -> tuple[Floats, Texts
     rules: list[tuple[Flags, Floats, str]] = [
         (~subs.is_open, bid, ""),
         (bid == 0, bid, SWITCHED_OFF),
+        (subs.may_be_off, np.full(len(bid), np.nan), MAY_BE_OFF),
         (~possible, bid, IMPOSSIBLE_LIMITS),
-        (np.isnan(bid) & portfolio.has_run, bid, UNKNOWN_BID),  # it may be switched off
+        (np.isnan(bid) & portfolio.has_run, bid, UNKNOWN_BID),
         (min_bid == max_bid, min_bid, LOCKED),
         (np.isnan(bid), np.clip(_first_bids(portfolio, bid_step), min_bid, max_bid), FIRST_BID),
         ((bid < min_bid) | (bid > max_bid), np.clip(bid, min_bid, max_bid), TO_LIMIT),

@@ -15,6 +15,7 @@ from adsopt.domain.columns import Floats, Texts, group_codes
 from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN, Status, campaign_name
 from adsopt.domain.pacing import Budgets, pace
 from adsopt.domain.portfolio import CLEANING_RULES, Portfolio
+from adsopt.quality.findings import finding_rows
 from adsopt.quality.flaws import FLAWS
 from adsopt.quality.holds import Holds, is_clearly_over_budget
 from adsopt.settings import BiddingSettings
@@ -40,6 +41,7 @@ class BidResults:
     dropped_rows: pd.DataFrame  # a row a campaign, a column a cleaning rule
     bad_days: pd.DataFrame  # a row a campaign, a column a flaw
     faults: pd.DataFrame  # hotel_id, metasearch, message
+    findings: pd.DataFrame  # as in data_findings, with each one's level
     planned: pd.DataFrame  # hotel_id, metasearch, hit_bug: those that were given to the strategy
 
     @classmethod
@@ -157,6 +159,7 @@ def _results(
         dropped_rows=campaigns[CAMPAIGN].join(dropped),
         bad_days=campaigns[CAMPAIGN].assign(**bad_days),
         faults=faults,
+        findings=finding_rows(each for own in portfolio.findings for each in own if each.is_stored),
         planned=campaigns[CAMPAIGN].assign(hit_bug=False)[:0],
     )
 

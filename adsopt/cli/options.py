@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
-from functools import reduce
+from functools import partial, reduce
 from io import StringIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
@@ -92,12 +92,10 @@ def plot_option(drawn: str) -> Decorator:
     return click.option("--plot", type=FILE, metavar="FILE", help=help_text)
 
 
-as_of_option = click.option(
-    "--as-of",
-    type=click.DateTime(["%Y-%m-%d"]),
-    metavar="YYYY-MM-DD",
-    help="The day on which the bids will apply. Default: today.",
+date_option = partial(
+    click.option, "--as-of", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD"
 )
+as_of_option = date_option(help="The day on which the bids will apply. Default: today.")
 format_option = click.option(
     "--format",
     "output_format",

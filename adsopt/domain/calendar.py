@@ -37,6 +37,9 @@ class Calendar:
     def day(self, age: SupportsInt) -> date:
         return self.last_day - timedelta(int(age))
 
+    def age(self, day: date) -> int:
+        return (self.last_day - day).days
+
     def ages(self, dates: Dates) -> Floats:
         """NaN where the date is absent."""
         return np.asarray((np.datetime64(self.last_day) - dates) / np.timedelta64(1, "D"))
@@ -63,3 +66,13 @@ class Calendar:
         """Like window_edges, continued with the older periods of the long memory."""
         older = np.minimum([*OLDER_PERIOD_ENDS, self.memory_days], self.memory_days)
         return np.union1d(self.window_edges, older[older > self.window_days])
+
+    @property
+    def older_edges(self) -> Ints:
+        """The edges of the periods before the window."""
+        return self.memory_edges[len(self.window_edges) - 1 :]
+
+    @property
+    def column_edges(self) -> Ints:
+        """The edges of each single day of the window, and then of each older period."""
+        return np.concatenate([np.arange(self.window_days), self.older_edges])

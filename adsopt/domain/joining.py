@@ -25,10 +25,12 @@ def joined(parts: Sequence[Portfolio]) -> Portfolio:
         campaigns=stacked([part.campaigns for part in parts]),
         days=stacked([part.days for part in parts]),
         dropped_rows=np.concatenate([part.dropped_rows for part in parts]),
+        dropped_money=np.concatenate([part.dropped_money for part in parts]),
         subs=stacked(subs),
         traffic=stacked([_widened(part.traffic, cells) for part in parts]),
         bookings=stacked([part.bookings for part in parts]),
         flaws=np.concatenate([part.flaws for part in parts]),
+        findings=np.concatenate([part.findings for part in parts]),
     )
 
 

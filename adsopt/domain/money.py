@@ -16,6 +16,11 @@ def amount(value: float) -> str:
     return f"{value:,.2f}"
 
 
+def figure(value: float) -> str:
+    """Three significant digits, or all the whole ones, for a number of any size."""
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
 def bid_text(bid: float) -> str:
     """Two decimals, and more only where the bid has them."""
     whole, _, decimals = f"{bid:.6f}".rstrip("0").partition(".")

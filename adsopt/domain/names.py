@@ -7,6 +7,8 @@ CAMPAIGN = ["hotel_id", "metasearch"]
 COUNTRY = [*CAMPAIGN, "user_country"]
 SUBCAMPAIGN = [*COUNTRY, "device"]
 
+ADJUSTED = ["cost", "conversions", "conversion_value"]  # negative in a cancellation or a credit
+
 DEVICES = ("desktop", "mobile", "tablet")
 OTHER_DEVICE = "other"  # costs money, but takes no bid
 UNKNOWN_COUNTRY = "ZZ"  # for traffic that the publisher could not place, which still costs money
@@ -46,6 +48,28 @@ class Status(StrEnum):
     PAUSE = "pause"
     IDLE = "idle"
     SKIPPED = "skipped"
+
+
+class Rule(StrEnum):
+    """The data-quality rules that can hold a campaign or set days aside: see docs/bad-data.md."""
+
+    MISSED_LOAD = "missed load"
+    SILENT_CAMPAIGN = "silent campaign"
+    STOPPED_TRAFFIC = "stopped traffic"
+    PARTIAL_LOAD = "partial load"
+    SHORT_DAY = "day cut short"
+    DOUBLED_LOAD = "doubled load"
+    ODD_TRAFFIC = "jump in traffic"
+    CLICK_SURGE = "surge of clicks"
+    LOST_CLICKS = "loss of clicks"
+    WRONG_COST = "wrong unit of cost"
+    BOOKING_SURGE = "surge of bookings"
+    TRACKING_OUTAGE = "tracking outage"
+    WRONG_VALUE = "wrong booking value"
+    DOUBTFUL_BID = "doubtful bid"
+    BID_LIMIT = "doubtful limit"
+    ROI_FLOOR = "doubtful floor"
+    BUDGET = "doubtful budget"
 
 
 def campaign_name(hotel_id: str, metasearch: str) -> str:

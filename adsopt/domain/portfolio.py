@@ -68,7 +68,10 @@ class SubCampaigns(Columns):
     is_open: Flags  # its country is open, and its device takes a bid
     is_spending: Flags  # it may cost money tonight, even if adsopt sets no bid for it
     live_days: Floats  # for how many of the newest days it has been open and switched on
-    bid_in_force: Floats  # the newest in the bids table
+    silent_days: Floats  # the age of its newest row in the window; NaN without one
+    may_be_off: Flags  # it has no recorded bid, and no recent rows to show that it runs
+    bid_in_force: Floats  # the newer of its row in the bids table and its last bid_device
+    is_bid_confirmed: Flags  # those two agree
     current_bid: Floats  # the same, except on a rerun: then the bid before tonight's suggestion
     week_ago_bid: Floats
     anchor_bid: Floats  # the bid that a person last set
@@ -119,6 +122,8 @@ class DailyTotals(Columns):
     cost: Floats
     conversions: Floats
     conversion_value: Floats
+    clicks_with_bid: Floats  # those whose bid is known
+    bid_times_clicks: Floats
 
 
 @dataclass(frozen=True)
@@ -127,10 +132,12 @@ class Portfolio:
     campaigns: Campaigns
     days: DailyTotals
     dropped_rows: Floats  # [campaign, cleaning rule], in the window
+    dropped_money: Floats  # [campaign, cleaning rule, cost or revenue]
     subs: SubCampaigns
     traffic: Traffic
     bookings: Bookings
     flaws: Ints = field(default_factory=lambda: np.zeros((0, 0), int))  # [campaign, age]: a Flaw
+    findings: Texts = field(default_factory=lambda: np.zeros(0, object))  # by campaign, a tuple
 
     def total(self, values: NDArray[Any]) -> Floats:
         """Sum [sub-campaign, ...] into [campaign, ...]."""
@@ -145,10 +152,12 @@ class Portfolio:
             campaigns=self.campaigns.take(campaigns),
             days=self.days.take(campaigns),
             dropped_rows=self.dropped_rows[campaigns],
+            dropped_money=self.dropped_money[campaigns],
             subs=replace(subs, campaign=(np.cumsum(campaigns) - 1)[subs.campaign]),
             traffic=self.traffic.take(kept),
             bookings=self.bookings.take(kept),
             flaws=self.flaws[campaigns],
+            findings=self.findings[campaigns],
         )
 
     def of_hotels(self, hotels: list[str]) -> Self:

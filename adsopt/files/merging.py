@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from adsopt.domain.names import ADJUSTED
 from adsopt.errors import AdsoptError
 from adsopt.files.layout import LABELS, SEGMENTS, SUMS, TableLayout, key_text
 from adsopt.files.reading import ReportFile
@@ -35,7 +36,10 @@ def _summed(rows: pd.DataFrame) -> pd.DataFrame:
     """One row for each file, key and set of labels."""
     # Bookings of unknown value keep their own row, so that they can get the hotel's average.
     unvalued = (rows.conversions > 0) & rows.conversion_value.isna()
-    alike = rows.groupby(["key_id", "file", *LABELS, unvalued], dropna=False, sort=False)
+    is_adjustment = (rows[ADJUSTED] < 0).any(axis=1)
+    alike = rows.groupby(
+        ["key_id", "file", *LABELS, unvalued, is_adjustment], dropna=False, sort=False
+    )
     is_first = ~alike.ngroup().duplicated()
     sums = alike[SUMS].sum(min_count=1).round(DECIMALS)
     return rows[is_first].assign(**{name: sums[name].to_numpy() for name in SUMS})

@@ -8,6 +8,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+from adsopt.domain.names import ADJUSTED
 from adsopt.files.currencies import is_currency
 from adsopt.files.words import BadCellError
 
@@ -37,6 +38,11 @@ class Number(NamedTuple):
 
 
 def read_number(cell: str | float, column: str, header_unit: str = "") -> Number:
+    """Only the columns that an adjustment takes back from may be negative."""
+    if column in ADJUSTED and (size := _without_minus(cell)) is not None:
+        readings, unit = read_number(size, column, header_unit)
+        if min(readings.values()) >= 0:
+            return Number({mark: -value + 0.0 for mark, value in readings.items()}, unit)
     number = _parse(cell) if isinstance(cell, str) else Number({"point": cell, "comma": cell})
     readings, unit = number.readings, number.unit or header_unit
     if unit == "%" and column == "min_roi":
@@ -53,6 +59,15 @@ def read_number(cell: str | float, column: str, header_unit: str = "") -> Number
     if not max(readings.values()) <= largest:
         raise BadCellError("is too large")
     return Number(readings, unit)
+
+
+def _without_minus(cell: str | float) -> str | float | None:
+    """The size of a negative number, however its sign is written; None for any other cell."""
+    if not isinstance(cell, str):
+        return -cell if cell < 0 else None
+    if len(cell) > MAX_CHARACTERS or not _NEGATIVE.fullmatch(cell):
+        return None
+    return cell[1:-1] if cell.startswith("(") else re.sub(r"[-\N{MINUS SIGN}]", "", cell, count=1)
 
 
 def _accepts_unit(column: str, unit: str) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from adsopt.domain.money import counted, some
+from adsopt.domain.names import ADJUSTED
 from adsopt.errors import AdsoptError
 from adsopt.files.grid import Grid, read_grid
 from adsopt.files.headers import Vocabulary
@@ -41,6 +42,7 @@ def read_file(
     if "metasearch" in layout.key:
         rows["metasearch"] = _metasearch(grid, rows, hints.metasearch)
     _check_ranges(grid, rows)
+    _check_adjustments(grid, rows)
     if "currency" in rows and "currency" not in layout.columns:
         units["currency"] = rows.pop("currency").dropna()
     unread = [header for at, header in enumerate(source.headers) if header and at not in meanings]
@@ -69,6 +71,16 @@ def _metasearch(grid: Grid, rows: pd.DataFrame, given: str | None) -> "pd.Series
             f"--metasearch {given}. Leave the option out."
         )
     return rows.metasearch
+
+
+def _check_adjustments(grid: Grid, rows: pd.DataFrame) -> None:
+    for name in rows.columns.intersection(ADJUSTED):
+        is_wrong = (rows[name] < 0) & (rows.impressions + rows.clicks > 0)
+        if is_wrong.any():
+            raise AdsoptError(
+                f"{grid.cite(grid.columns[name], int(is_wrong.argmax()))} is negative. Correct it, "
+                "or give a cancellation or a credit its own row, with 0 impressions and clicks."
+            )
 
 
 def _check_ranges(grid: Grid, rows: pd.DataFrame) -> None:

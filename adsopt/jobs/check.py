@@ -17,8 +17,8 @@ from adsopt.pipeline.market import fit_market
 from adsopt.pipeline.request import NothingToPlanError, Request
 from adsopt.pipeline.run import Run, run_job
 from adsopt.quality.campaign_checks import campaign_findings
-from adsopt.quality.findings import LEVELS, Finding
-from adsopt.quality.holds import Holds, find_holds
+from adsopt.quality.findings import LEVELS, LISTED, Finding
+from adsopt.quality.holds import Holds
 from adsopt.quality.table_checks import table_findings
 from adsopt.store.db.database import Database
 from adsopt.store.db.snapshot import Snapshot
@@ -28,7 +28,9 @@ from adsopt.store.inputs.audit import read_audit
 @dataclass(frozen=True)
 class CheckResult:
     as_of: date
-    findings: pd.DataFrame  # the fields of Finding, with the gravest level first
+    findings: (
+        pd.DataFrame
+    )  # level, topic, hotel_id, metasearch and message, with the gravest level first
 
     @property
     def faults(self) -> list[str]:
@@ -50,8 +52,8 @@ def check(database: Database, request: Request) -> CheckResult:
         return list(table_findings(read_audit(snapshot, others, calendar), request.as_of))
 
     found += database.read(check_other_hotels)
-    found.sort(key=lambda finding: (LEVELS.index(finding.level), finding))
-    return CheckResult(request.as_of, pd.DataFrame(found, columns=Finding._fields))
+    found.sort(key=lambda finding: (LEVELS.index(finding.level), finding[: len(LISTED)]))
+    return CheckResult(request.as_of, pd.DataFrame(found, columns=Finding._fields)[LISTED])
 
 
 def _check_active_hotels(run: Run) -> tuple[list[Finding], list[str]]:
@@ -76,10 +78,12 @@ def _holds_and_faults(batch: Batch) -> Iterator[Finding]:
         return Plan(held_results(portfolio, no_reasons, settings))
 
     results = plan_campaigns(batch.portfolio, move_nothing, settings).results
-    held = set(find_holds(batch.portfolio).reason)
-    for hotel, metasearch, message in results.faults.to_numpy():
-        topic = "held" if message in held else "left out"
-        yield Finding("fault", topic, hotel, metasearch, message)
+    by_rule = [each for own in batch.portfolio.findings for each in own if each.level == "fault"]
+    for hotel, metasearch, text in results.faults.to_numpy():
+        named = [
+            each for each in by_rule if each[2:4] == (hotel, metasearch) and each.message in text
+        ]
+        yield from named or [Finding("fault", "left out", hotel, metasearch, text)]
     for hotel, metasearch, status, why in results.plans[[*CAMPAIGN, "status", "reason"]].to_numpy():
         if status == Status.IDLE:
             yield Finding("note", "idle", hotel, metasearch, why)

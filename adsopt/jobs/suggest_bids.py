@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass
+from datetime import date, timedelta
 from typing import Any, Self
 
 import pandas as pd
@@ -24,6 +25,8 @@ from adsopt.store.outputs.results import replace_rows, write_prior
 
 log = logging.getLogger(__name__)
 
+WARNING_SPAN = timedelta(7)  # after a finding's last day; then only check and the report list it
+
 
 @dataclass(frozen=True, repr=False)
 class BidRun(StepResult):
@@ -34,6 +37,7 @@ class BidRun(StepResult):
     def of(cls, run: Run, market: MarketFit, batches: list[BidResults]) -> Self:
         results, stored = BidResults.joined(batches), None
         _refuse_if_all_failed(results)
+        _warn_of_days_left_out(results.findings, run.request.as_of)
         if market.is_newly_learned and not (run.request.hotels or run.why_unpublished[Step.BIDS]):
             stored = market_basis(run), market.model.model_dump(mode="json")
         return cls(*result_fields(run, Step.BIDS), named_faults(results.faults), results, stored)
@@ -57,6 +61,9 @@ class BidRun(StepResult):
             "bid_suggestions": self.bids,
             "campaign_plans": self.plans,
             "bid_anchors": anchors,
+            "data_findings": self.results.findings.drop_duplicates(
+                [*CAMPAIGN, "rule", "first_day"]
+            ),
         }
         kept = self._advised_earlier(snapshot)
         for hotel, metasearch in kept.to_numpy():
@@ -90,6 +97,13 @@ def _refuse_if_all_failed(results: BidResults) -> None:
     if len(results.planned) and results.planned.hit_bug.all():
         first = named_faults(results.faults[is_among(results.faults, results.planned, CAMPAIGN)])[0]
         raise AdsoptError(f"No campaign could be planned, so nothing was written. {first}")
+
+
+def _warn_of_days_left_out(findings: pd.DataFrame, as_of: date) -> None:
+    is_recent = pd.to_datetime(findings.last_day) >= pd.Timestamp(as_of - WARNING_SPAN)
+    ended = findings[is_recent & (findings.level == "warning")]
+    for line in named_faults(ended[[*CAMPAIGN, "message"]]):
+        log.warning("%s", line)
 
 
 def suggest_bids(database: Database, request: Request, strategy: Strategy | None = None) -> BidRun:

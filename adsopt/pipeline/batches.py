@@ -52,7 +52,8 @@ def _work_on_chunk(
     hotels: list[str],
     already_read: Portfolio | None,
 ) -> list[T]:
-    portfolio = already_read or read_checked_portfolio(calendar, market.loads, snapshot, hotels)
+    read = partial(read_checked_portfolio, calendar, settings.quality, market.loads)
+    portfolio = already_read or read(snapshot, hotels)
     parts = map(portfolio.of_hotels, _batches(hotels))
     return [work(Batch(snapshot, settings, market, part)) for part in parts]
 

@@ -4,16 +4,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import numpy as np
 from pydantic import BaseModel
 
 from adsopt import __version__
-from adsopt.domain.joining import joined, stacked
+from adsopt.domain.joining import joined
 from adsopt.domain.portfolio import Portfolio
 from adsopt.growth.evidence import CountryEvidence, country_evidence
 from adsopt.models.funnel.market import INITIAL_PRIOR, MarketPrior, fixed_sample, learn_market
 from adsopt.pipeline.reading import (
-    UncheckedDays,
     check_loads,
     read_checked_portfolio,
     read_unchecked_days,
@@ -22,6 +20,7 @@ from adsopt.pipeline.run import Run
 from adsopt.quality.judge import LoadChecks
 from adsopt.store.inputs.campaigns import active_hotels
 from adsopt.store.inputs.fingerprint import newest_totals
+from adsopt.store.outputs.findings import last_acceptance
 from adsopt.store.outputs.results import read_prior
 
 SAMPLE_HOTELS = 400  # the market is fitted to at most these, so that its cost stops growing
@@ -57,10 +56,10 @@ def fit_market(run: Run, *, learn_prior: bool = True, reuse: bool = False) -> Ma
         return MarketFit(MarketModel.model_validate(stored))
     chunks = run.chunks(sample_hotels(run))
     parts = run.map("Checking the loads", partial(read_unchecked_days, run.calendar), chunks)
-    loads = check_loads(run.calendar, run.snapshot, _combined(parts))
+    loads = check_loads(run.settings.quality, run.snapshot, parts)
     if run.request.hotels and not learn_prior:
         return MarketFit(MarketModel(loads=loads))
-    read = partial(read_checked_portfolio, run.calendar, loads)
+    read = partial(read_checked_portfolio, run.calendar, run.settings.quality, loads)
     sample = joined(run.map("Reading the market", read, chunks, parts))
     if not learn_prior:
         return MarketFit(MarketModel(loads=loads), sample)
@@ -75,11 +74,7 @@ def market_basis(run: Run) -> dict[str, Any]:
     """What a stored fit depends on. If any of it changes, the market is fitted again."""
     return {
         "version": __version__,
-        "settings": run.settings.model_dump(mode="json", include={"data", "tables"}),
+        "settings": run.settings.model_dump(mode="json", include={"data", "quality", "tables"}),
+        "accepted": last_acceptance(run.snapshot),
         "newest_totals": newest_totals(run.snapshot, sample_hotels(run), run.calendar),
     }
-
-
-def _combined(parts: list[UncheckedDays]) -> UncheckedDays:
-    campaigns, days, stops = zip(*(vars(part).values() for part in parts), strict=True)
-    return UncheckedDays(stacked(campaigns), stacked(days), np.concatenate(stops))

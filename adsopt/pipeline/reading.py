@@ -1,26 +1,40 @@
 """Read some hotels in two passes: their daily totals, and then all else from the usable days."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from adsopt.domain.calendar import Calendar
 from adsopt.domain.columns import Flags
-from adsopt.domain.portfolio import Campaigns, DailyTotals, Portfolio
+from adsopt.domain.portfolio import Portfolio
 from adsopt.models.funnel.market import fixed_sample
 from adsopt.pipeline.billing import with_billed_cost
 from adsopt.pipeline.reopening import with_last_season
 from adsopt.quality.bids import without_absurd_bids
-from adsopt.quality.day_statistics import has_begun
-from adsopt.quality.flaws import Flaw
-from adsopt.quality.holds import with_silence_explained
-from adsopt.quality.judge import LoadChecks, judge_days, judge_loads
-from adsopt.quality.old_outages import has_low_booking_period, outage_ages, without_old_outages
+from adsopt.quality.findings import Finding, by_campaign
+from adsopt.quality.judge import LoadChecks, judge_days, judge_loads, usable_days
+from adsopt.quality.old_outages import (
+    has_low_booking_period,
+    outage_ages,
+    without_old_outages,
+    without_old_periods,
+)
+from adsopt.quality.ratios import FunnelHistory, days_set_aside
+from adsopt.quality.review import reviewed
+from adsopt.settings import QualitySettings
 from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.inputs import row_checks
 from adsopt.store.inputs.campaigns import read_campaigns
-from adsopt.store.inputs.portfolio import read_days, read_portfolio
+from adsopt.store.inputs.portfolio import (
+    older_totals,
+    read_days,
+    read_older_bookings,
+    read_portfolio,
+)
 from adsopt.store.inputs.row_checks import read_row_checks
+from adsopt.store.outputs.findings import read_past_findings
 
 OUTAGE_SAMPLE_HOTELS = 50  # enough to show old tracking outages; a year is read for each
 
@@ -29,57 +43,70 @@ OUTAGE_SAMPLE_HOTELS = 50  # enough to show old tracking outages; a year is read
 class UncheckedDays:
     """What the first pass reads."""
 
-    campaigns: Campaigns
-    days: DailyTotals
+    history: FunnelHistory
     stops: Flags  # [campaign, age]: a country closed, a bid switched off or a pause advised
+    older: pd.DataFrame  # the sums from before the window, by sub-campaign
 
 
 def read_unchecked_days(calendar: Calendar, snapshot: Snapshot, hotels: list[str]) -> UncheckedDays:
     campaigns = read_campaigns(snapshot, hotels, calendar.as_of)
-    days = read_days(snapshot, campaigns, calendar)
-    return UncheckedDays(campaigns, days, row_checks.read_stops(snapshot, campaigns, calendar))
+    past = read_past_findings(snapshot, campaigns, calendar.as_of)
+    older = read_older_bookings(snapshot, campaigns, calendar, days_set_aside(past, calendar))
+    days, totals = (
+        read_days(snapshot, campaigns, calendar),
+        older_totals(older, campaigns, calendar),
+    )
+    history = FunnelHistory(calendar, campaigns, days, totals, past)
+    return UncheckedDays(history, row_checks.read_stops(snapshot, campaigns, calendar), older)
 
 
-def check_loads(calendar: Calendar, snapshot: Snapshot, sample: UncheckedDays) -> LoadChecks:
+def check_loads(
+    settings: QualitySettings, snapshot: Snapshot, sample: Sequence[UncheckedDays]
+) -> LoadChecks:
     """Finds the days on which a whole metasearch's data is bad."""
-    campaigns = sample.campaigns
-    loads = judge_loads(campaigns, sample.days, sample.stops, calendar.reported_shares)
+    history = FunnelHistory.joined([part.history for part in sample])
+    campaigns, calendar = history.campaigns, history.calendar
+    loads = judge_loads(history, np.concatenate([part.stops for part in sample]), settings)
     asked = np.isin(campaigns.hotel_id, fixed_sample(campaigns.hotel_id, OUTAGE_SAMPLE_HOTELS))
-    history = row_checks.read_booking_history(snapshot, campaigns, calendar, asked).take(asked)
-    outages = outage_ages(history, campaigns.metasearch[asked], calendar.window_days)
+    bookings = row_checks.read_booking_history(snapshot, campaigns, calendar, asked).take(asked)
+    outages = outage_ages(bookings, campaigns.metasearch[asked], calendar.window_days)
     return loads.model_copy(update={"old_outages": outages})
 
 
 def read_checked_portfolio(
     calendar: Calendar,
+    settings: QualitySettings,
     loads: LoadChecks,
     snapshot: Snapshot,
     hotels: list[str],
     first_pass: UncheckedDays | None = None,
 ) -> Portfolio:
-    """Checks each campaign's days, and reads the second pass without the bad ones."""
-    tonight = _read_checked(calendar, loads, snapshot, hotels, first_pass)
-    undated = LoadChecks(price_ceilings=loads.price_ceilings)  # the rest is about tonight's window
-    return with_last_season(
-        snapshot, tonight, lambda past, some: _read_checked(past, undated, snapshot, some, None)
-    )
-
-
-def _read_checked(
-    calendar: Calendar,
-    loads: LoadChecks,
-    snapshot: Snapshot,
-    hotels: list[str],
-    first_pass: UncheckedDays | None,
-) -> Portfolio:
+    """Reads the second pass, and gives each campaign its findings."""
     read = first_pass or read_unchecked_days(calendar, snapshot, hotels)
-    checks = read_row_checks(snapshot, read.campaigns, calendar, read.days, read.stops)
-    flaws = judge_days(read.campaigns, read.days, loads, checks, calendar.reported_shares)
-    days = replace(read.days, is_usable=has_begun(read.days.rows) & (flaws == Flaw.NONE))
-    campaigns = with_billed_cost(snapshot, read.campaigns, calendar, loads)
-    portfolio = replace(read_portfolio(snapshot, campaigns, days, calendar), flaws=flaws)
-    portfolio = _without_old_outages(snapshot, portfolio, loads)
-    return without_absurd_bids(with_silence_explained(portfolio))
+    portfolio, findings = _read_usable_days(settings, loads, snapshot, read)
+
+    def last_season(past: Calendar, some: list[str]) -> Portfolio:
+        unchecked = read_unchecked_days(past, snapshot, some)
+        return _read_usable_days(settings, LoadChecks(), snapshot, unchecked)[0]
+
+    portfolio = reviewed(portfolio, findings, read.history.past, settings)
+    return without_absurd_bids(with_last_season(snapshot, portfolio, last_season))
+
+
+def _read_usable_days(
+    settings: QualitySettings, loads: LoadChecks, snapshot: Snapshot, read: UncheckedDays
+) -> tuple[Portfolio, list[tuple[int, Finding]]]:
+    history, calendar = read.history, read.history.calendar
+    window = calendar.window_days
+    checks = read_row_checks(snapshot, history.campaigns, calendar, history.days, read.stops)
+    flaws, findings = judge_days(history, loads, checks, settings)
+    days = replace(history.days, is_usable=usable_days(history, flaws[:, :window]))
+    campaigns = with_billed_cost(snapshot, history, loads, settings)
+    portfolio = read_portfolio(snapshot, campaigns, days, calendar, read.older)
+    none_yet = by_campaign([], len(campaigns))
+    portfolio = replace(portfolio, flaws=flaws[:, :window], findings=none_yet)
+    portfolio = without_old_periods(portfolio, flaws[:, window:])
+    return _without_old_outages(snapshot, portfolio, loads), findings
 
 
 def _without_old_outages(snapshot: Snapshot, portfolio: Portfolio, loads: LoadChecks) -> Portfolio:

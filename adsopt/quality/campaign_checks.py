@@ -9,10 +9,11 @@ from adsopt.domain.money import amount, counted, some
 from adsopt.domain.names import OTHER_DEVICE, UNKNOWN_COUNTRY
 from adsopt.domain.pacing import pace
 from adsopt.domain.portfolio import CLEANING_RULES, Portfolio
-from adsopt.quality.day_statistics import medians_where
+from adsopt.quality.day_statistics import days_text, medians_where, runs_of
 from adsopt.quality.findings import Finding, Level
 from adsopt.quality.flaws import Flaw
-from adsopt.quality.holds import days_text
+from adsopt.quality.judge import ROW_FLAWS
+from adsopt.quality.silence import should_be_running
 from adsopt.quality.thresholds import THRESHOLDS
 
 CLEANING_FIXES = (  # in the order of CLEANING_RULES
@@ -41,7 +42,8 @@ Found = Iterator[tuple[int, Level, str, str]]  # the campaign's row, the level, 
 def campaign_findings(portfolio: Portfolio) -> list[Finding]:
     campaigns = portfolio.campaigns
     checks = (_bad_days, _cleaned_rows, _budgets, _subcampaigns, _enormous_bookings)
-    return [
+    past = [each for found in portfolio.findings for each in found if each.has_ended]
+    return past + [
         Finding(level, topic, campaigns.hotel_id[row], campaigns.metasearch[row], message)
         for find in checks
         for row, level, topic, message in find(portfolio)
@@ -49,17 +51,21 @@ def campaign_findings(portfolio: Portfolio) -> list[Finding]:
 
 
 def _bad_days(portfolio: Portfolio) -> Found:
-    """Flaws that have ended. An ongoing flaw is reported as the reason for a hold instead."""
-    for row in np.flatnonzero(portfolio.flaws.any(axis=1)):
-        flaws = portfolio.flaws[row]
-        for ages in np.split(np.arange(len(flaws)), np.flatnonzero(np.diff(flaws)) + 1):
-            flaw = Flaw(flaws[ages[0]])
-            if flaw and (ages[0] > 0 or flaw is Flaw.SHORT):
-                when = days_text(portfolio.calendar, ages[0], ages[-1])
-                message = f"{flaw.symptom} {when}, so that data is left out. {flaw.fix}"
-                yield int(row), "warning", flaw.label, message
+    """Loads that were bad and have ended. All other flaws have a Finding of their own."""
+    calendar = portfolio.calendar
+    for row, run in runs_of(portfolio.flaws):
+        flaw = Flaw(portfolio.flaws[row, run.start])
+        if flaw is Flaw.SHORT or (run.start > 0 and flaw in (*ROW_FLAWS, Flaw.STOPPED)):
+            when = days_text(calendar.day(run.stop - 1), calendar.day(run.start))
+            yield (
+                row,
+                "warning",
+                flaw.label,
+                f"{flaw.symptom} {when}, so that data is left out. {flaw.fix}",
+            )
     is_empty = (portfolio.days.rows.sum(axis=1) + portfolio.dropped_rows.sum(axis=1)) == 0
-    for row in np.flatnonzero(is_empty):
+    is_empty &= should_be_running(portfolio)
+    for row in np.flatnonzero(is_empty).tolist():
         message = (
             f"It has no observations since {portfolio.calendar.first_day}. Unless it is new, load "
             "them, and check that they spell its hotel_id and metasearch as the constraints do."
@@ -70,13 +76,17 @@ def _bad_days(portfolio: Portfolio) -> Found:
 def _cleaned_rows(portfolio: Portfolio) -> Found:
     dropped = portfolio.dropped_rows
     rows = portfolio.days.rows.sum(axis=1) + dropped.sum(axis=1)
+    kept = np.c_[portfolio.days.cost.sum(axis=1), portfolio.days.conversion_value.sum(axis=1)]
     for row, rule in np.argwhere(dropped):
-        share = dropped[row, rule] / rows[row]
+        lost = portfolio.dropped_money[row, rule]
+        share, money_shares = dropped[row, rule] / rows[row], ratio(lost, lost + kept[row])
         message = (
             f"Cleaning drops {counted(dropped[row, rule], 'row')} ({share:.1%}) with "
-            f"{CLEANING_RULES[rule]}. {CLEANING_FIXES[rule]}"
+            f"{CLEANING_RULES[rule]}. They hold {amount(lost[0])} of cost ({money_shares[0]:.1%}) "
+            f"and {amount(lost[1])} of revenue ({money_shares[1]:.1%}). {CLEANING_FIXES[rule]}"
         )
-        level: Level = "warning" if share > THRESHOLDS.routine_dropped_share else "note"
+        is_much = max(share, *money_shares) > THRESHOLDS.routine_dropped_share
+        level: Level = "warning" if is_much else "note"
         yield row, level, CLEANING_RULES[rule], message
 
 
@@ -109,6 +119,7 @@ def _enormous_bookings(portfolio: Portfolio) -> Found:
     days, stated = portfolio.days, portfolio.campaigns.average_booking_value
     worth = ratio(days.conversion_value, np.maximum(days.conversions, 1) * (days.conversions > 0))
     usual = np.where(stated > 0, stated, medians_where(worth > 0, worth))
+    worth *= days.is_usable  # the others have a finding already
     for row in np.flatnonzero(worth.max(axis=1) > THRESHOLDS.enormous_booking_factor * usual):
         age = worth[row].argmax()
         message = (

@@ -1,9 +1,13 @@
 """Statistics along the days of [campaign, age] arrays. A *run* is a series of consecutive days."""
 
+from collections.abc import Iterator
+from datetime import date
+from itertools import pairwise
+
 import numpy as np
 from scipy.special import betainc
 
-from adsopt.domain.columns import Flags, Floats
+from adsopt.domain.columns import Flags, Floats, Ints
 from adsopt.quality.thresholds import THRESHOLDS
 
 SD_PER_MEDIAN_DEVIATION = 1.4826
@@ -60,11 +64,27 @@ def forward_filled(values: Floats, is_known: Flags) -> Floats:
     return np.take_along_axis(np.pad(values, ((0, 0), (0, 1))), nearest, axis=1)
 
 
-def surprisal(seen: Floats | float, expected: Floats, cv: Floats | float) -> Floats:
-    """-ln of the p-value of a count of at most `seen`. 14 is one chance in a million.
+def runs_of(values: Ints) -> Iterator[tuple[int, slice]]:
+    """Each run of one value other than 0: its campaign's row, and its ages."""
+    for row in np.flatnonzero(values.any(axis=1)).tolist():
+        edges = [0, *(np.flatnonzero(np.diff(values[row])) + 1).tolist(), values.shape[1]]
+        yield from ((row, slice(*ends)) for ends in pairwise(edges) if values[row, ends[0]])
+
+
+def days_text(first: date, last: date) -> str:
+    return f"on {last}" if first == last else f"from {first} to {last}"
+
+
+def surprisal(
+    seen: Floats | float, expected: Floats, cv: Floats | float, *, is_high: bool = False
+) -> Floats:
+    """-ln of the p-value of a count this low, or this high. 14 is one chance in a million.
 
     The count is negative binomial: Poisson, with a mean whose coefficient of variation is `cv`.
     """
     shape = 1 / np.square(cv)
-    chance = betainc(shape, seen + 1, shape / (shape + expected))
+    if is_high:
+        chance = betainc(np.maximum(seen, 1e-9), shape, expected / (shape + expected))
+    else:
+        chance = betainc(shape, seen + 1, shape / (shape + expected))
     return np.asarray(-np.log(np.maximum(chance, 1e-300)))

@@ -4,55 +4,91 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from adsopt.domain.columns import Columns, Flags, Floats
+from adsopt.domain.names import Rule
 
 
 class Flaw(IntEnum):
-    """Each has a number, a label, a symptom that messages follow with a date, and a fix."""
+    """Each has a number, its rule, a symptom that messages follow with a date, and a fix."""
 
     NONE = 0
-    MISSED = 1, "missed load", "No usable observations arrived", "Load those days."
+    MISSED = 1, Rule.MISSED_LOAD, "No usable observations arrived", "Load those days."
     SILENT = (
         2,
-        "silent campaign",
+        Rule.SILENT_CAMPAIGN,
         "No usable observations arrived for this campaign",
         "Load those days or, if it is paused, set active to 0 in its constraints.",
     )
     PARTIAL = (
         3,
-        "partial load",
+        Rule.PARTIAL_LOAD,
         "Far fewer rows than usual arrived",
         "Load those days again, or record closed countries in metasearches_countries.",
     )
     DOUBLED = (
         4,
-        "doubled load",
+        Rule.DOUBLED_LOAD,
         "The observations were loaded more than once",
         "Delete those days, and load them once.",
     )
     MISPRICED = (
         5,
-        "wrong unit of cost",
-        "The cost of a click is wrong by a large factor, as if in cents or micros,",
-        "Load those days again, with cost in the hotel's currency.",
+        Rule.WRONG_COST,
+        "The cost of a click does not fit the bids",
+        "The cost may be in another currency, or in cents or micros, or the real bids may not be "
+        "the recorded ones. Load those days again, or record the real bids.",
     )
     CLICKLESS = (
         6,
-        "loss of clicks",
-        "There are impressions, but no row has both clicks and cost",
-        "Load those days again, with their clicks and cost.",
+        Rule.LOST_CLICKS,
+        "The click rate collapsed",
+        "Clicks or their cost may be missing, or the impressions inflated. Load those days again.",
     )
     UNTRACKED = (
         7,
-        "tracking outage",
+        Rule.TRACKING_OUTAGE,
         "There are clicks, but more bookings are missing than chance can explain",
         "Repair the booking tracking, and load those days again. If bookings are only reported "
         "late, lower data.booking_completion.",
     )
     SHORT = (  # looks like a fall in demand until the next day arrives, so it never holds bids
         8,
-        "day cut short",
+        Rule.SHORT_DAY,
         "Traffic was far below that of the days around it",
         "If the report was taken before the day ended, load it again.",
+    )
+    CLICK_SURGE = (
+        9,
+        Rule.CLICK_SURGE,
+        "The click rate leapt",
+        "Robots may be clicking, or a column may hold the wrong figure. Check the report, and "
+        "ask the publisher for a credit.",
+    )
+    BOOKING_SURGE = (
+        10,
+        Rule.BOOKING_SURGE,
+        "The booking rate leapt",
+        "The booking tag may be firing on other pages, or more than once. Repair it, and load "
+        "those days again.",
+    )
+    MISVALUED = (
+        11,
+        Rule.WRONG_VALUE,
+        "The value of a booking is far from its usual level",
+        "It may be in another currency or in cents, or the booking tag may be sending a fixed "
+        "value. Load those days again, with conversion_value in the hotel's currency.",
+    )
+    ODD_TRAFFIC = (
+        12,
+        Rule.ODD_TRAFFIC,
+        "Traffic is far from its usual level",
+        "A column may hold the wrong figure, or another hotel's rows. Load those days again.",
+    )
+    STOPPED = (
+        13,
+        Rule.STOPPED_TRAFFIC,
+        "No rows arrived for part of this campaign",
+        "Load those rows or, if it was switched off, record that in bids or "
+        "metasearches_countries.",
     )
 
     def __new__(cls, number: int, *_texts: str) -> "Flaw":
@@ -61,7 +97,7 @@ class Flaw(IntEnum):
         return flaw
 
     def __init__(self, _number: int, label: str = "", symptom: str = "", fix: str = "") -> None:
-        self.label, self.symptom, self.fix = label, symptom, fix
+        self.label, self.symptom, self.fix = str(label), symptom, fix
 
 
 FLAWS = tuple(flaw for flaw in Flaw if flaw)
@@ -74,8 +110,6 @@ class RowChecks:
     stops: Flags  # on that day a country was closed, a bid switched off or a pause advised
     distinct_impressions: Floats  # counting identical rows once; NaN where not read
     even_counts: Floats  # the number of non-zero counts in the rows if all are even; otherwise 0
-    price_per_bid: Floats  # cost / (clicks * bid); NaN where not read
-    lost_rows: Floats  # rows that cleaning dropped for having only one of clicks and cost
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,22 @@
 """Combine the rules into a Flaw for each day: first by metasearch, and then by campaign."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 from pydantic import BaseModel
 
 from adsopt.domain.columns import Flags, Floats, Ints
 from adsopt.domain.portfolio import Campaigns, DailyTotals
-from adsopt.quality import copies, prices, tracking, volume
-from adsopt.quality.day_statistics import has_begun
+from adsopt.quality import copies, volume
+from adsopt.quality.agreement import cost_overstatement
+from adsopt.quality.day_statistics import current_run, has_begun, medians_where, runs_of
+from adsopt.quality.findings import Finding
 from adsopt.quality.flaws import Flaw, RowChecks
+from adsopt.quality.ratios import PRICE, FunnelHistory, Markets, Verdict, judge_ratios
+from adsopt.quality.thresholds import THRESHOLDS
+from adsopt.settings import QualitySettings
+
+ROW_FLAWS = (Flaw.MISSED, Flaw.SILENT, Flaw.PARTIAL, Flaw.DOUBLED)  # found by counting rows
 
 
 class LoadChecks(BaseModel, frozen=True):
@@ -17,8 +24,7 @@ class LoadChecks(BaseModel, frozen=True):
 
     bad_ages: dict[str, dict[Flaw, list[int]]] = {}  # by metasearch
     old_outages: dict[str, list[int]] = {}  # by metasearch: untracked ages older than the window
-    booking_levels: dict[str, list[float]] = {}  # by metasearch and age: a share of the usual
-    price_ceilings: prices.Ceilings = {}
+    markets: Markets = {}
 
     def has(self, flaw: Flaw, campaigns: Campaigns, days: int) -> Flags:
         ages = {metasearch: bad.get(flaw, []) for metasearch, bad in self.bad_ages.items()}
@@ -26,12 +32,6 @@ class LoadChecks(BaseModel, frozen=True):
 
     def had_outage(self, campaigns: Campaigns, days: int) -> Flags:
         return _flags(self.old_outages, campaigns, days)
-
-    def levels(self, campaigns: Campaigns, days: int) -> Floats:
-        levels = np.ones((len(campaigns), days))
-        for metasearch, by_age in self.booking_levels.items():
-            levels[campaigns.metasearch == metasearch] = by_age
-        return levels
 
 
 def _flags(ages_by_metasearch: dict[str, list[int]], campaigns: Campaigns, days: int) -> Flags:
@@ -41,33 +41,19 @@ def _flags(ages_by_metasearch: dict[str, list[int]], campaigns: Campaigns, days:
     return flags
 
 
-@dataclass(frozen=True)
-class Overstatement:
-    """How many times too high each day's figures are; 1 on a correct day."""
-
-    copies: Floats  # from repeated loads
-    cost: Floats  # from a wrong unit
-
-
-def judge_loads(
-    campaigns: Campaigns, days: DailyTotals, stops: Flags, reported: Floats
-) -> LoadChecks:
-    """`reported` is the share of each age's bookings that should have been reported."""
-    bad_ages, levels = {}, {}
-    is_untracked_overall = tracking.untracked_days(days, reported)
+def judge_loads(history: FunnelHistory, stops: Flags, settings: QualitySettings) -> LoadChecks:
+    campaigns, days = history.campaigns, history.days
+    bad_ages, is_usable = {}, days.rows > 0
     for metasearch in np.unique(campaigns.metasearch):
         own = campaigns.metasearch == metasearch
-        own_days = days.take(own)
-        flaws = _metasearch_flaws(own_days, stops[own], reported)
-        # Metasearches often share a tracker, and a small one has too few bookings to test alone.
-        flaws[Flaw.UNTRACKED] |= is_untracked_overall & ~own_days.conversions.any(axis=0)
+        flaws = _metasearch_flaws(days.take(own), stops[own])
         bad_ages[metasearch] = {flaw: np.flatnonzero(flaws[flaw]).tolist() for flaw in flaws}
-        levels[metasearch] = tracking.booking_levels(own_days, reported).tolist()
-    ceilings = prices.price_ceilings(campaigns, days)
-    return LoadChecks(bad_ages=bad_ages, booking_levels=levels, price_ceilings=ceilings)
+        is_usable[own] &= ~np.any(list(flaws.values()), axis=0)
+    verdicts = judge_ratios(replace(history, days=replace(days, is_usable=is_usable)), {}, settings)
+    return LoadChecks(bad_ages=bad_ages, markets={v.test.name: v.market_days() for v in verdicts})
 
 
-def _metasearch_flaws(days: DailyTotals, stops: Flags, reported: Floats) -> dict[Flaw, Flags]:
+def _metasearch_flaws(days: DailyTotals, stops: Flags) -> dict[Flaw, Flags]:
     is_doubled = copies.doubled_days(days)
     counts = volume.Volume(days, np.where(is_doubled, 2.0, 1.0), stops)
     is_short, has_collapsed = volume.short_days(counts)
@@ -76,54 +62,106 @@ def _metasearch_flaws(days: DailyTotals, stops: Flags, reported: Floats) -> dict
         Flaw.PARTIAL: volume.partial_days(counts) | has_collapsed,
         Flaw.SHORT: is_short,
         Flaw.DOUBLED: is_doubled,
-        Flaw.MISPRICED: prices.mispriced_days(days),
-        Flaw.CLICKLESS: tracking.clickless_days(days),
-        Flaw.UNTRACKED: tracking.untracked_days(days, reported),
     }
-
-
-def overstatement(
-    campaigns: Campaigns, days: DailyTotals, loads: LoadChecks, row_checks: RowChecks
-) -> Overstatement:
-    is_doubled = loads.has(Flaw.DOUBLED, campaigns, days.rows.shape[1])
-    is_mispriced = loads.has(Flaw.MISPRICED, campaigns, days.rows.shape[1])
-    price_per_bid, ceilings = row_checks.price_per_bid, loads.price_ceilings
-    return Overstatement(
-        copies=copies.count_copies(days, row_checks, is_doubled),
-        cost=prices.cost_factors(campaigns, days, price_per_bid, ceilings, is_mispriced),
-    )
 
 
 def judge_days(
-    campaigns: Campaigns,
-    days: DailyTotals,
-    loads: LoadChecks,
-    row_checks: RowChecks,
-    reported: Floats,
-) -> Ints:
-    """Each day's Flaw. Where several apply, the first in the list below is given."""
+    history: FunnelHistory, loads: LoadChecks, row_checks: RowChecks, settings: QualitySettings
+) -> tuple[Ints, list[tuple[int, Finding]]]:
+    """The Flaw of each day and then of each older period, and the findings about ratios."""
+    window, periods = history.calendar.window_days, history.older.clicks.shape[1]
+    flaws = _row_flaws(history, loads, row_checks)
+    flaws[_is_mispriced_throughout(history, flaws)] = Flaw.MISPRICED
+    flaws = _with_earlier_findings(flaws, history, row_checks.stops)
+    flaws[np.isin(flaws, [flaw for flaw in Flaw if settings.ignores(flaw.label)])] = Flaw.NONE
+    is_usable = has_begun(history.days.rows) & (flaws == Flaw.NONE)
+    history = replace(history, days=replace(history.days, is_usable=is_usable))
+    flaws, findings = np.pad(flaws, ((0, 0), (0, periods))), list[tuple[int, Finding]]()
+    for verdict in judge_ratios(history, loads.markets, settings):
+        found = np.pad(verdict.flaws, ((0, 0), (0, window + periods - verdict.signs.shape[1])))
+        flaws = np.where(flaws == Flaw.NONE, found, flaws)
+        findings += verdict.findings()
+    flaws[:, :window] *= has_begun(history.days.rows) | np.isin(flaws[:, :window], ROW_FLAWS)
+    return flaws, findings
+
+
+def usable_days(history: FunnelHistory, flaws: Ints) -> Flags:
+    """Besides the flawed days, those from before an accepted change of unit are left out."""
+    is_usable = has_begun(history.days.rows) & (flaws == Flaw.NONE)
+    for flaw in (Flaw.MISPRICED, Flaw.MISVALUED):
+        for row, accepted in history.past.accepted_of(flaw.label):
+            if accepted.usual > 0:
+                is_usable[row, max(history.calendar.age(accepted.first_day) + 1, 0) :] = False
+    return np.asarray(is_usable)
+
+
+def _is_mispriced_throughout(history: FunnelHistory, flaws: Ints) -> Flags:
+    is_wrong = cost_overstatement(history.campaigns, history.days) > 1
+    for row, _ in history.past.accepted_of(Flaw.MISPRICED.label):
+        is_wrong[row] = False
+    return np.asarray(is_wrong & (flaws == Flaw.NONE))
+
+
+def _row_flaws(history: FunnelHistory, loads: LoadChecks, row_checks: RowChecks) -> Ints:
+    """Where several apply, the first in the list below is given."""
+    days = history.days
 
     def load_is(flaw: Flaw) -> Flags:
-        return loads.has(flaw, campaigns, len(reported))
+        return loads.has(flaw, history.campaigns, days.rows.shape[1])
 
-    excess = overstatement(campaigns, days, loads, row_checks)
-    counts = volume.Volume(days, excess.copies, row_checks.stops)
+    times_loaded = copies.count_copies(days, row_checks, load_is(Flaw.DOUBLED))
+    counts = volume.Volume(days, times_loaded, row_checks.stops)
     has_rows = days.rows > 0
     is_partial = load_is(Flaw.PARTIAL) & ~counts.is_clearly_complete()
-    is_absent = ~has_rows & ~counts.is_stopped
-    bookings, clicks = tracking.bookings_and_clicks(days, reported)
-    bookings, clicks = bookings / excess.copies, clicks / excess.copies
-    levels = loads.levels(campaigns, len(reported))
-    is_untracked = tracking.is_untracked(bookings, clicks, load_is(Flaw.UNTRACKED), levels)
-    is_clickless = tracking.is_clickless(days, row_checks.lost_rows, load_is(Flaw.CLICKLESS))
     found = {
-        Flaw.MISSED: is_absent & (load_is(Flaw.MISSED) | is_partial),
+        Flaw.MISSED: ~has_rows & ~counts.is_stopped & (load_is(Flaw.MISSED) | is_partial),
         Flaw.SILENT: counts.is_silent(),
-        Flaw.DOUBLED: excess.copies > 1,
-        Flaw.MISPRICED: excess.cost != 1,
-        Flaw.CLICKLESS: has_rows & is_clickless,
+        Flaw.DOUBLED: times_loaded > 1,
         Flaw.PARTIAL: has_rows & (is_partial | counts.is_partial()),
-        Flaw.UNTRACKED: is_untracked & (has_rows | load_is(Flaw.UNTRACKED)),
         Flaw.SHORT: load_is(Flaw.SHORT) | counts.may_be_partial(),
     }
     return np.where(has_begun(days.rows), np.select(list(found.values()), list(found)), Flaw.NONE)
+
+
+def _with_earlier_findings(flaws: Ints, history: FunnelHistory, stops: Flags) -> Ints:
+    """An open finding about rows goes on while their number stays wrong, unless it is accepted."""
+    calendar, rows, flaws = history.calendar, history.days.rows, flaws.copy()
+    ages = np.arange(calendar.window_days)
+    for flaw in ROW_FLAWS:
+        for row, found in history.past.stored_of(flaw.label):
+            since = ages <= calendar.age(found.first_day)
+            is_wrong = np.abs(rows[row] - found.seen) < np.abs(rows[row] - found.usual)
+            is_wrong &= (rows[row] > 0) == (found.seen > 0)
+            is_clear = max(found.seen, found.usual) > THRESHOLDS.same_bid * min(
+                found.seen, found.usual
+            )
+            if is_clear and not stops[row, ages <= calendar.age(found.first_day) + 1].any():
+                flaws[row, current_run((since & is_wrong)[None])[0]] = flaw
+        for row, accepted in history.past.accepted_of(flaw.label):
+            start = min(calendar.age(accepted.first_day), calendar.window_days - 1)
+            if start >= 0:
+                is_same = flaws[row, start::-1] == flaw
+                flaws[row, start::-1][current_run(is_same[None])[0]] = Flaw.NONE
+    for row, found in history.past.stored_of(Flaw.STOPPED.label):
+        # Once the rows have resumed, the gap is left out until it is filled.
+        in_gap = ages <= calendar.age(found.first_day)
+        in_gap &= ages >= calendar.age(found.last_day or calendar.last_day)
+        usual = medians_where(~in_gap & (rows[row] > 0), rows[row])
+        is_short = in_gap & (rows[row] < THRESHOLDS.restored_rows_share * usual)
+        flaws[row, is_short & ~is_short[0] & (flaws[row] == Flaw.NONE)] = Flaw.STOPPED
+    return flaws
+
+
+def overstated_cost(
+    history: FunnelHistory, loads: LoadChecks, row_checks: RowChecks, settings: QualitySettings
+) -> tuple[Floats, Floats]:
+    """How many times too high each day's cost is: from repeated loads, and from a wrong unit."""
+    days = history.days
+    is_doubled = loads.has(Flaw.DOUBLED, history.campaigns, days.rows.shape[1])
+    is_mispriced = _is_mispriced_throughout(history, np.zeros(days.rows.shape, int))
+    unit = np.where(is_mispriced, cost_overstatement(history.campaigns, days), 1)
+    prices = Verdict(PRICE, history, unit == 1, {}, settings)
+    for row, run in runs_of(prices.signs):
+        if abs(np.log(factor := prices.factor(row, run))) > np.log(THRESHOLDS.unit_factor):
+            unit[row, run] = factor
+    return copies.count_copies(days, row_checks, is_doubled), unit

@@ -8,6 +8,17 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
+class RatioLimits:
+    """How far one ratio of the funnel moves when nothing is wrong. Each sd is of its log."""
+
+    factors: tuple[float, float]  # the largest plausible rise, and fall
+    drift_sd: float  # of its true level, from the usual one
+    day_sd: float  # of one day's true level, besides
+    item_sd: float = 0  # for a sum of amounts, of a single one; 0 for a count
+    drifts: bool = False  # over weeks it may move by more than the factors, so only a step counts
+
+
+@dataclass(frozen=True)
 class Thresholds:
     # What a day is compared with.
     baseline_days: int = 21  # "usual" is their median, so a new level becomes usual after 11 days
@@ -49,47 +60,53 @@ class Thresholds:
     doubled_load_surprisal: float = 14  # and that drop must be this unlikely
     odd_count_cv: float = 0.01  # of the usual number of campaigns with an odd total
 
-    # Cost or bids in the wrong unit (prices.py, bids.py).
-    wrong_unit_factor: float = 20  # cents are 100 times off; no auction moves a price this much
-    few_clicks: int = 5  # the price of a day with fewer clicks is noisy, so it must be
-    noisy_high_factor: float = 50  # this many times too high,
-    noisy_low_factor: float = 10_000  # or this many times too low
-    bad_load_factor: float = 10  # enough on a day when the whole metasearch's prices are off
-    min_priced_days: int = 5  # that a campaign needs to have a usual price
-    min_peers: int = 5  # campaigns needed to judge a currency's or a metasearch's prices
-    mispriced_load_share: float = 0.5  # of a metasearch's campaigns, whose prices jump together
-    mispriced_peer_share: float = 1 / 3  # of a currency's campaigns; so many share one bad export
-    mispriced_over_ceiling: float = 10  # their median price, over the ceiling set for the rest
-    conclusive_signs: int = 2  # of a wrong unit, since one alone may be innocent. The signs are:
+    # The test of surprise (surprises.py, ratios.py, old_outages.py).
+    click_rate: RatioLimits = RatioLimits((2.5, 5), drift_sd=0.15, day_sd=0.1)
+    price: RatioLimits = RatioLimits((1.45, 1.45), 0.04, 0.1, item_sd=0.5, drifts=True)
+    traffic: RatioLimits = RatioLimits((10, 10), 0.25, 0.3, item_sd=1, drifts=True)
+    booking_rate: RatioLimits = RatioLimits((3, 4), drift_sd=0.15, day_sd=0.05)
+    booking_value: RatioLimits = RatioLimits((3, 3), drift_sd=0.15, day_sd=0.1, item_sd=0.7)
+    reference_share: float = 1 / 3  # of the window's days, the oldest, set the usual level
+    switch_penalty: float = 4  # the log likelihood that it takes for a run to begin, or to end
+    campaign_surprisal: float = 18  # confirms a run; high, as every campaign is tested every night
+    metasearch_surprisal: float = 11  # the same for a whole metasearch, tested once a night
+    suspect_surprisal: float = 10  # holds a campaign's bids, without reporting a fault
+    known_surprisal: float = 5  # keeps a run that an earlier night confirmed
+    old_period_surprisal: float = 3.5  # only triggers a query of a campaign's older days
+    market_level_days: int = 3  # a metasearch's level is a moving average over these
+    market_level_prior: float = 5  # the weight of a level of 1 in that average
+    price_elasticities: tuple[float, float] = (0.5, 1.15)  # of a click's cost to the bid
+    competition_factor: float = 2  # the most that rivals can move the cost per unit of bid
+    unknown_bid_factor: float = 3  # the most that an unknown bid is taken to move a click's cost
+    unit_factor: float = 4  # a price further off than this has a wrong unit, not wrong bids
+
+    # Inputs that contradict each other (agreement.py, bids.py).
+    bid_raise: float = 3  # a limit, or an unconfirmed record, may raise a bid by this factor
+    bid_cut: float = 5  # and an unconfirmed record may lower it by this one
+    same_bid: float = 1.15  # bids, or spends, within this factor count as the same
+    bid_in_click_costs: float = 15  # a bid of more than this many clicks' cost is in another unit
+    few_clicks: int = 5  # fewer say too little about their cost
+    cost_elasticity: float = 2  # of cost to bid, to estimate what a limit would spend
+    floor_over_roi: float = 5  # a floor this far above the ROI, or from the last floor, is doubted
+    roi_over_floor: float = 40  # as is an ROI this far above the floor
+    floor_sds: float = 2  # of the number of bookings, allowed for luck in that ROI
+    booking_in_click_costs: float = 400  # a booking's value, until one has been seen
+    budget_raise: float = 10  # a daily budget that grows by this factor overnight is doubted,
+    binding_budget: float = 2  # if it was under this multiple of the spend
+    wrong_unit_factor: float = 20  # an observed bid this far from the current one is unknown
+    conclusive_signs: int = 2  # of cost in a wrong unit throughout; one may be innocent. They are:
     daily_cost_in_budgets: float = 5  # a usual day costs more than this many daily budgets
     click_cost_in_budgets: float = 1000  # one click costs more than this many daily budgets
     clicks_per_booking_value: float = 15  # fewer clicks than this cost what a booking is worth
     click_cost_in_bookings: float = 100  # one click costs more than this many bookings are worth
-    click_cost_in_max_bids: float = 10  # one click costs more than this multiple of max_bid
+    click_cost_in_bids: float = 20  # one click costs more than this multiple of its bid
 
-    # Tracking outages, and lost clicks (tracking.py, old_outages.py).
-    outage_share: float = 0.1  # of a day's expected events; a few get through most outages
-    unaffected_share: float = 0.2  # a campaign with more than this escaped its metasearch's outage
-    campaign_outage_surprisal: float = 18  # high, since every campaign is tested every night
-    metasearch_outage_surprisal: float = 11  # tested once a night, and against half its rate
-    suspected_outage_surprisal: float = 10  # holds a campaign's bids, without reporting a fault
-    lost_clicks_surprisal: float = 8  # only triggers a query of the campaign's rows
-    old_period_surprisal: float = 3.5  # only triggers a query of its older days
-    booking_rate_cv: float = 0.15  # within the window
-    seasonal_cv: float = 0.3  # of the booking rate, within the long memory
-    click_rate_cv: float = 0.25  # within the window
-    lowest_market_level: float = 0.5  # the market alone can bring a rate down to this share
-    low_season_level: float = 0.7  # the share of the older booking rate expected in the window
-    market_level_days: int = 3  # a metasearch's booking level is a moving average over these
-    market_level_prior: float = 5  # bookings added to both seen and expected, to steady that level
-    burst_factor: float = 3  # a day's clicks or impressions count up to this multiple of the median
-    burst_margin: float = 5  # plus this many
-    low_traffic_share: float = 0.5  # below this share of the mean traffic, a lower rate is expected
-    low_traffic_level: float = 0.4  # but at least this share of the rate
-    min_lost_rows: int = 4  # a loss of clicks needs this many rows dropped by cleaning,
-    rows_per_lost_row: int = 10  # and one dropped for every this many kept
+    # Rows that stop (silence.py).
+    stopped_share: float = 0.05  # of a campaign's traffic; a smaller part may stop unremarked
+    long_silence_days: int = 28  # after these, a device without a recorded bid may be switched off
+    restored_rows_share: float = 0.85  # of the usual rows, which shows that a gap was filled
 
-    # Holding a campaign's bids (holds.py).
+    # Holding a campaign's bids (holds.py, silence.py).
     many_dropped_rows: int = 30  # with so many dropped and no click left, the data is at fault
     deep_cut: float = 0.8  # a bid cut to below this share of itself may lose every auction
     slight_cut: float = 0.99  # above this share, a bid counts as unchanged
@@ -99,7 +116,9 @@ class Thresholds:
     max_cost_elasticity: float = 3  # of cost to bid; assuming so much keeps cuts from repeating
 
     # Findings of `adsopt check` (campaign_checks.py, table_checks.py).
-    routine_dropped_share: float = 0.05  # of a campaign's rows; a rule that drops more is a warning
+    routine_dropped_share: float = (
+        0.05  # of a campaign's rows or money; a rule that drops more is a warning
+    )
     enormous_booking_factor: float = 20  # times the value of the campaign's usual booking
     multiplier_change: float = 1.02  # a smaller ratio between two multipliers is rounding
     max_multiplier_changes: int = 3  # more changes in a window come from a varying mix of stays,

@@ -63,11 +63,13 @@ def _facts(portfolio: Portfolio) -> pd.DataFrame:
     days = portfolio.days
     has_rows = days.rows > 0
     is_observed = days.rows.sum(axis=1) > 0
+    ended = [[each.message for each in own if each.has_ended] for own in portfolio.findings]
     return portfolio.campaigns.frame().assign(
         recent_spend=recent_spend(portfolio),
         daily_spend=list(np.where(days.is_usable, days.cost, np.nan)[:, ::-1]),  # oldest first
         is_observed=is_observed,
         silent_days=np.where(is_observed, has_rows.argmax(axis=1), 0),
+        ended_findings=pd.Series(ended, dtype=object),
         total_clicks=days.clicks.sum(axis=1),
     )
 

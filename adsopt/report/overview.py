@@ -87,6 +87,8 @@ def _alerts(campaign: Row) -> Iterator[tuple[int, str, str]]:
     if _is_behind(campaign):
         share = percent(campaign["past_actual_revenue"] / campaign["past_expected_revenue"])
         yield 5, "Behind its forecast", f"Recent revenue was {share} of what was expected."
+    for message in campaign["ended_findings"]:
+        yield 6, "Days left out", message
 
 
 def _is_behind(campaign: Row) -> bool:

@@ -10,7 +10,7 @@ from adsopt.bidding.bounds import FAULTS, BidBounds
 from adsopt.domain.columns import Flags, Floats, Ints, Texts, group_codes, ratio
 from adsopt.domain.portfolio import Portfolio
 from adsopt.models.funnel.scales import Scales
-from adsopt.models.funnel.stages import _credible_bookings
+from adsopt.models.funnel.stages import credible_bookings
 from adsopt.models.priors import PRIORS
 from adsopt.settings import ThesesSettings
 from adsopt.theses.aggregation import aggregate, may_pass, member_sizes
@@ -177,7 +177,7 @@ def _credible_revenue(portfolio: Portfolio) -> Floats:
     bookings = portfolio.bookings
     hotel = group_codes(portfolio.campaigns.hotel_id[portfolio.subs.campaign])
     typical = PRIORS.booking_value.typical * np.nan_to_num(Scales.of(portfolio, {}).click_cost)
-    count, value = _credible_bookings(portfolio, hotel, typical[:, None])
+    count, value = credible_bookings(portfolio, hotel, typical[:, None])
     mean = ratio(np.bincount(hotel, value.sum(axis=1)), np.bincount(hotel, count.sum(axis=1)))
     is_enormous = value < bookings.conversion_value
     # Revenue without a count of bookings cannot be judged, and is kept.

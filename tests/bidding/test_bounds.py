@@ -9,7 +9,7 @@ from adsopt.bidding import bounds
 from adsopt.bidding.base_bids import base_bids
 from adsopt.settings import BiddingSettings
 from tests.agency import Agency
-from tests.by_hand import campaign, read, same, seen
+from tests.by_hand import bid, campaign, read, same, seen
 
 NAN = np.nan
 
@@ -18,7 +18,7 @@ NAN = np.nan
 def italy(tmp_path_factory):
     """Desktop and mobile have traffic, and may move 5%. Tablet has never run, and may move 30%."""
     agency = Agency(f"sqlite:///{tmp_path_factory.mktemp('bounds')}/agency.db").set_up()
-    return read(campaign(agency, [seen(2), seen(2, device="mobile")]))
+    return read(campaign(agency, [seen(2), seen(2, device="mobile")], [bid(400, 1)]))
 
 
 def find(italy, bid_step=0.01, **subs):

@@ -29,8 +29,10 @@ def blur(monkeypatch, cost_error=1, **sds):
     """Give every forecast these sds, and make the model's costs wrong by a factor."""
     forecast, curves = CandidateBids.forecast, FunnelModel.curves
 
-    def vague(*arguments):
-        return replace(forecast(*arguments), **{name: np.full(1, sd) for name, sd in sds.items()})
+    def vague(*arguments, **options):
+        return replace(
+            forecast(*arguments, **options), **{name: np.full(1, sd) for name, sd in sds.items()}
+        )
 
     def wrong(*arguments):
         right = curves(*arguments)
@@ -91,9 +93,11 @@ def test_a_vague_roi_far_above_the_floor_cuts_no_revenue(sqlite_agency, monkeypa
 def test_bids_that_no_round_makes_safe_stay_if_they_fit_the_budget(sqlite_agency, monkeypatch):
     forecast = CandidateBids.forecast
 
-    def vaguer_once_moved(candidates, columns):
+    def vaguer_once_moved(candidates, columns, **options):
         is_moved = (candidates.picked(columns)[0] != candidates.bids[:, candidates.default]).any()
-        return replace(forecast(candidates, columns), cost_sd=np.full(1, 3.0 if is_moved else 0.3))
+        return replace(
+            forecast(candidates, columns, **options), cost_sd=np.full(1, 3.0 if is_moved else 0.3)
+        )
 
     monkeypatch.setattr(CandidateBids, "forecast", vaguer_once_moved)
     tuning = replace(TUNING, max_tightening_rounds=1)

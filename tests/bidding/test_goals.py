@@ -36,7 +36,7 @@ def with_worthless_clicks(**constraints):
 @pytest.mark.parametrize("strategy", STRATEGIES)
 @pytest.mark.parametrize(("min_roi", "direction"), [(0, -1), (0.1, 1), (6, -1)])
 def test_added_spend_must_return_1_or_a_floor_below_1(strategy, min_roi, direction, sqlite_agency):
-    sqlite_agency.load(with_worthless_clicks(min_roi=min_roi))
+    sqlite_agency.load(with_worthless_clicks(min_roi=min_roi)).run("accept", "0001")
     bids = sqlite_agency.suggest("--strategy", strategy, "--publish")
     assert (np.sign(bids.suggested_bid - bids.current_bid) == direction).all()
     assert bids.reason.str.contains("with an ROI under 1.").all() == (direction < 0)

@@ -15,7 +15,9 @@ ODDITIES = {
         NO_BIDS + f" AND date < '{day(30)}'",
         f"UPDATE bids SET date = '{day(0)}' WHERE {{own}}",
     ],
-    "switched off": [f"UPDATE bids SET bid = 0 WHERE {{own}} AND date = '{day(30)}'"],
+    "switched off": [
+        f"UPDATE bids SET bid = 0, date = '{day(1)}' WHERE {{own}} AND date = '{day(30)}'"
+    ],
     "no clicks": [
         "UPDATE observations SET clicks = 0, cost = 0, conversions = 0, conversion_value = 0 "
         "WHERE {own}"
@@ -23,7 +25,7 @@ ODDITIES = {
     "never run": [NO_BIDS + " AND device = 'tablet'", "DELETE FROM observations WHERE {tablet}"],
     "locked": [
         "INSERT INTO bid_limits (hotel_id, metasearch, user_country, device, min_bid, max_bid) "
-        "SELECT hotel_id, 'google', 'IT', 'tablet', 7, 7 FROM hotels WHERE {own}",
+        "SELECT hotel_id, 'google', 'IT', 'tablet', 2, 2 FROM hotels WHERE {own}",
         "UPDATE constraints SET max_bid = 0.5 WHERE {own}",
     ],
     "percent": [
@@ -104,7 +106,7 @@ def test_traffic_without_a_known_bid_is_not_a_cold_start(bids):
 
 
 def test_a_lock_overrides_the_campaigns_limits_and_both_override_the_step(bids):
-    assert bids.suggested_bid["locked"].tolist() == [0.5, 0.5, 7]
+    assert bids.suggested_bid["locked"].tolist() == [0.5, 0.5, 2]
 
 
 def test_a_percent_bid_is_not_money(bids):

@@ -33,7 +33,7 @@ def test_a_hotel_with_absurd_rows_teaches_the_others_nothing(sqlite_agency, colu
         "UPDATE constraints SET active = 1",
         f"UPDATE observations SET {column} = {column} * 1000 WHERE hotel_id = '0001'",
     )
-    sqlite_agency.run("suggest-bids", "--as-of", day(0), expect=3 if column == "cost" else 0)
+    sqlite_agency.run("suggest-bids", "--as-of", day(0), expect=0 if column == "impressions" else 3)
     bids = sqlite_agency.dated("bid_suggestions").set_index(KEY).suggested_bid
     assert bids[without.index].tolist() == without.tolist()
 
@@ -41,6 +41,7 @@ def test_a_hotel_with_absurd_rows_teaches_the_others_nothing(sqlite_agency, colu
 def test_bookings_that_lost_their_value_do_not_sink_the_bids(sqlite_agency):
     sqlite_agency.load(portfolio(hotels=2)).suggest()
     before = sqlite_agency.plans().current_revenue
-    sqlite_agency.sql(f"UPDATE observations SET conversion_value = 0 WHERE date >= '{day(15)}'")
+    lost = f"date BETWEEN '{day(20)}' AND '{day(7)}'"
+    sqlite_agency.sql(f"UPDATE observations SET conversion_value = 0 WHERE {lost}")
     sqlite_agency.suggest()
     assert sqlite_agency.plans().current_revenue.tolist() == pytest.approx(before.tolist(), rel=0.1)

@@ -36,8 +36,14 @@ def test_an_empty_or_long_stale_database_is_not_ready(agency):
 
 # By hotel: the statement that spoils it, and then the level, topic and words of its one finding.
 OBSERVED = "UPDATE observations SET {} WHERE {{}} AND device = 'tablet' AND date = '" + day(9) + "'"
+ONE_ROW = "(user_country = 'IT' AND device = 'desktop')"
 SPOILS = [
-    (f"DELETE FROM observations WHERE {{}} AND date > '{day(5)}'", "fault", "held", day(4)),
+    (
+        f"DELETE FROM observations WHERE {{}} AND date > '{day(5)}'",
+        "fault",
+        "silent campaign",
+        day(4),
+    ),
     (
         f"DELETE FROM observations WHERE {{}} AND date = '{day(9)}'",
         "warning",
@@ -48,7 +54,7 @@ SPOILS = [
         "UPDATE observations SET conversions = 0, conversion_value = 0 "
         f"WHERE {{}} AND date > '{day(20)}'",
         "fault",
-        "held",
+        "tracking outage",
         "Repair the booking tracking",
     ),
     (OBSERVED.format("cost = NULL"), "note", "a missing, negative or impossible number", "3 rows"),
@@ -65,7 +71,8 @@ SPOILS = [
     (OBSERVED.format("metasearch = 'trivago'"), "warning", "no constraints", "3 rows"),
     (OBSERVED.format("date = '2062-01-01'"), "note", "future dates", "3 rows"),
     (
-        OBSERVED.format("conversions = 1, conversion_value = 1e6"),
+        f"UPDATE observations SET conversions = {ONE_ROW}, conversion_value = 4500 * {ONE_ROW} "
+        f"WHERE {{}} AND date = '{day(9)}'",
         "warning",
         "enormous booking",
         day(9),

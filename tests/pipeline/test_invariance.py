@@ -37,7 +37,7 @@ def test_one_hotel_gets_the_full_runs_bids(published, forgotten):
 
 
 def test_one_hotel_does_not_reuse_a_prior_from_before_a_late_load(published):
-    published.sql(f"UPDATE observations SET cost = 2 * cost WHERE date > '{day(9)}'")
+    published.sql(f"UPDATE observations SET cost = 1.3 * cost WHERE date > '{day(9)}'")
     alone = published.suggest("--hotel", "0003").loc[["0003"]]
     assert_same(alone, published.suggest().loc[["0003"]])
 
@@ -74,7 +74,7 @@ def test_the_next_night_steps_on_and_keeps_the_anchors(published):
 
 
 def test_rows_for_later_days(published):
-    first, tables = stored(published), portfolio(4, ["IT", "FR"], days=1, searches=9000)
+    first, tables = stored(published), portfolio(4, ["IT", "DE", "NA", "FR"], days=1, searches=2000)
     later = {"observations": day(1), "bids": day(-1), "metasearches_countries": day(-1)}
     for name, date in later.items():
         rows = tables[name].drop_duplicates(tables[name].columns.intersection(KEY))

@@ -5,10 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from adsopt.domain.portfolio import DailyTotals
+from adsopt.domain.portfolio import Bookings, DailyTotals
+from adsopt.quality.findings import PastFindings, by_campaign
 from adsopt.quality.flaws import Flaw, RowChecks
 from adsopt.quality.judge import judge_days, judge_loads
-from adsopt.settings import DataSettings
+from adsopt.quality.ratios import FunnelHistory
+from adsopt.settings import DataSettings, QualitySettings
 from adsopt.simulation.generator import make_market
 from adsopt.simulation.recipe import MarketShock, Recipe
 
@@ -26,17 +28,21 @@ def played(market):
         has_row = (eligible > 0) | (report.impressions > 0)
         bookings = [np.bincount(booked.sub, each, len(bids)) for each in (None, booked.value)]
         figures = [has_row, eligible, report.impressions, report.clicks, report.cost, *bookings]
+        figures += [report.clicks, report.clicks * bids]
         totals.append(market.total(np.transpose(figures)))
     return np.transpose(totals, (2, 1, 0))
 
 
 def flaws_of(campaigns, totals):
     days = DailyTotals(totals[0] >= 0, *totals)
-    unasked = np.full(days.rows.shape, np.nan)
-    row_checks = RowChecks(days.rows < 0, unasked, 0 * days.rows, unasked, 0 * days.rows)
-    reported = DataSettings().calendar(Recipe().first_night).reported_shares
-    loads = judge_loads(campaigns, days, row_checks.stops, reported)
-    return judge_days(campaigns, days, loads, row_checks, reported)
+    calendar, settings = DataSettings().calendar(Recipe().first_night), QualitySettings()
+    none, unknown = by_campaign([], len(campaigns)), np.full(len(campaigns), np.nan)
+    older = Bookings(*np.zeros((4, len(campaigns), len(calendar.older_edges) - 1)))
+    past = PastFindings(none, none, unknown, unknown)
+    history = FunnelHistory(calendar, campaigns, days, older, past)
+    row_checks = RowChecks(days.rows < 0, np.full(days.rows.shape, np.nan), 0 * days.rows)
+    loads = judge_loads(history, row_checks.stops, settings)
+    return judge_days(history, loads, row_checks, settings)[0]
 
 
 @pytest.mark.parametrize(
@@ -67,7 +73,7 @@ def test_restating_the_currency_changes_no_judgement():
     flaws = flaws_of(campaigns, totals)
     assert list(np.flatnonzero(flaws[:, 0] == Flaw.MISPRICED)) == [1, 4]
 
-    totals[[4, 6]] *= 16_000
+    totals[[4, 6, 8]] *= 16_000
     money = ["daily_budget", "average_booking_value", "max_bid"]
     restated = replace(campaigns, **{name: getattr(campaigns, name) * 16_000 for name in money})
     assert (flaws_of(restated, totals) == flaws).all()

@@ -61,7 +61,12 @@ def allowed(tables, key):
 )
 def test_every_bid_keeps_the_contract(sqlite_agency, strategy, seed):
     tables = generated(seed)
-    bids = sqlite_agency.load(tables).suggest("--strategy", strategy, "--publish")
+    words = ["--strategy", strategy, "--publish"]
+    if sqlite_agency.load(tables).invoke("check", "--as-of", day(0)).exit_code:
+        # Accepting one finding, such as a doubted bid, can lay bare another.
+        for hotel in 2 * tables["hotels"].hotel_id.tolist():
+            sqlite_agency.run("accept", hotel, "--as-of", day(0))
+    bids = sqlite_agency.suggest(*words)
     assert len(bids) == 18
     assert (bids.reason != "").all()
     for key, row in bids.iterrows():

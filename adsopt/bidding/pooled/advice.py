@@ -26,7 +26,8 @@ def advise(decision: Decision, bounds: BidBounds, budgets: Budgets) -> Advice:
     bid, figures = candidates.picked(decision.columns)
     campaign = candidates.portfolio.subs.campaign
     priced = np.where(candidates.is_priced, 1, np.nan)  # blanks the money where no price is known
-    low, high = after.roi_bound(-INTERVAL_SDS), after.roi_bound(INTERVAL_SDS)
+    tonight = candidates.forecast(decision.columns, with_swing=True)
+    low, high = tonight.roi_bound(-INTERVAL_SDS), tonight.roi_bound(INTERVAL_SDS)
     bids = Bids(
         suggested_bid=bid,
         suggested_budget=np.full(len(bid), np.nan),

@@ -92,7 +92,7 @@ class CandidateBids:
         figures = (table[rows, columns] for table in vars(self.curves).values())
         return self.bids[rows, columns], Curves(*figures)
 
-    def forecast(self, columns: Ints) -> CampaignForecast:
+    def forecast(self, columns: Ints, *, with_swing: bool = False) -> CampaignForecast:
         """The uncertainty is that of each campaign's total, in which independent errors cancel."""
         bids, figures = self.picked(columns)
         revenue, cost = self.portfolio.total(figures.revenue), self.portfolio.total(figures.cost)
@@ -100,5 +100,7 @@ class CandidateBids:
         cost_share = ratio(figures.cost, cost[self.portfolio.subs.campaign])
         # How log ROI and log cost move with each sub-campaign's log revenue, and with its log cost.
         on_revenue, on_cost = np.c_[revenue_share, 0 * cost_share], np.c_[-cost_share, cost_share]
-        variances = self.model.variance_of_totals(bids[:, None], on_revenue, on_cost)
+        variances = self.model.variance_of_totals(
+            bids[:, None], on_revenue, on_cost, with_swing=with_swing
+        )
         return CampaignForecast(revenue, cost, *np.sqrt(np.maximum(variances, 0)).T)

@@ -1,4 +1,4 @@
-"""Commands that look at a night, and write nothing to the database."""
+"""Commands for looking into a night, and for answering its findings."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from adsopt.cli import options as shared
 from adsopt.cli.exits import exit_if_faults
 from adsopt.cli.logs import log
 from adsopt.cli.options import FILE, choice, connected
-from adsopt.domain.names import DEVICES
+from adsopt.domain.names import DEVICES, Rule
 
 group = click.Group()
 
@@ -32,6 +32,29 @@ def check(output_format: str, **options: Any) -> None:
         checked = ads.check(**options)
     print_findings(checked, output_format)
     exit_if_faults(checked.faults)
+
+
+@group.command()
+@click.argument("hotels", nargs=-1, required=True, metavar="HOTEL...")
+@click.option(
+    "--rule", type=choice(*map(str, Rule)), metavar="NAME", help="Only this rule's findings."
+)
+@click.option("--by", metavar="NAME", help="Who accepts them. Default: your login name.")
+@click.option("--dry-run", is_flag=True, help="List the findings, and accept none.")
+@shared.date_option(help="The night to judge. Default: the latest that is due, up to today.")
+@shared.format_option
+@shared.database_options
+def accept(hotels: tuple[str, ...], output_format: str, **options: Any) -> None:
+    """Say that what looks wrong with these hotels' data is true.
+
+    It accepts the findings that are open now, at their present values, and records who did so and
+    when. A new value is a new finding. Run the night again afterwards.
+    """
+    from adsopt.cli.summaries.check import print_accepted
+
+    with connected() as ads:
+        accepted = ads.accept(*hotels, **options)
+    print_accepted(accepted, output_format, dry_run=options["dry_run"])
 
 
 @group.command()

@@ -1,6 +1,7 @@
 """What `check` found, in a screenful."""
 
 import click
+import pandas as pd
 
 from adsopt.cli.output import print_rows, print_table
 from adsopt.domain.money import counted, some
@@ -28,3 +29,15 @@ def print_findings(checked: CheckResult, output_format: str) -> None:
         is_abridged |= len(rows) > SHOWN[level]
     if is_abridged:
         click.echo("\nThere are more: --format csv lists every finding.")
+
+
+def print_accepted(accepted: pd.DataFrame, output_format: str, *, dry_run: bool) -> None:
+    if output_format != "table":
+        print_rows(accepted, output_format)
+    elif accepted.empty:
+        click.echo("There is no open finding to accept. adsopt check lists any other fault.")
+    else:
+        text = accepted.message.str.replace(r" If it is right, run: .*", "", regex=True)
+        rows = zip(accepted.hotel_id + " " + accepted.metasearch, accepted.rule, text, strict=True)
+        title = f"{'Would accept' if dry_run else 'Accepted'} {counted(len(accepted), 'finding')}"
+        print_table(title, ["Campaign", "Rule", "Finding"], rows)

@@ -96,7 +96,7 @@ def _booking_value_stage(portfolio: Portfolio, scales: Scales) -> Stage:
     calendar, prior = portfolio.calendar, PRIORS.booking_value
     typical = prior.typical * np.nan_to_num(scales.click_cost)[:, None]
     hotel = group_codes(portfolio.campaigns.hotel_id[portfolio.subs.campaign])
-    count, value = _credible_bookings(portfolio, hotel, typical)
+    count, value = credible_bookings(portfolio, hotel, typical)
     stated_count, stated_value = _stated_bookings(portfolio, hotel)
     # Room prices follow a yearly wave: each period's mean cosine and sine, less the bidding day's.
     angle = 2 * np.pi * (calendar.memory_edges + calendar.delay_days) / DAYS_A_YEAR
@@ -109,7 +109,7 @@ def _booking_value_stage(portfolio: Portfolio, scales: Scales) -> Stage:
     return Stage(prior.terms, blocks, likelihood, {"noise": prior.booking_sd})
 
 
-def _credible_bookings(portfolio: Portfolio, hotel: Ints, typical: Floats) -> tuple[Floats, Floats]:
+def credible_bookings(portfolio: Portfolio, hotel: Ints, typical: Floats) -> tuple[Floats, Floats]:
     """Counts and values, less the enormous and the unvalued."""
     prior = PRIORS.booking_value
     count, value = portfolio.bookings.conversions, portfolio.bookings.conversion_value

@@ -71,6 +71,13 @@ class Snapshot:
         known = self._stored_ids[table]
         return [stored for hotel in sorted(set(hotels)) for stored in known.get(hotel, [])]
 
+    def respellings(self, table: InputTable) -> dict[Any, Any]:
+        """This table's spelling of each id that the observations or constraints spell otherwise."""
+        own = {self.hotel(stored): stored for stored in self.stored_hotels(table)}
+        others = [*self.stored_hotels("observations"), *self.stored_hotels("constraints")]
+        pairs = ((other, own.get(self.hotel(other), other)) for other in others)
+        return {other: spelling for other, spelling in pairs if other != spelling}
+
     def stored_hotels(self, table: InputTable) -> list[Any]:
         """The table's distinct hotel ids, exactly as stored."""
         if table not in self.table_cache.hotel_ids:
@@ -95,7 +102,8 @@ class Snapshot:
         for chunk in [[each] for each in ids] if one_at_a_time else [ids]:
             result = self.connection.execute(query, {"ids": chunk})
             found += result.all()
-        return self.normalised(pd.DataFrame(found, columns=list(result.keys()), dtype=object))
+        cells = pd.DataFrame(found, columns=list(result.keys()), dtype=object)
+        return self.normalised(cells, dates=["date"])
 
     def _has_sqlite_hotel_index(self, table: InputTable) -> bool:
         """Whether this is SQLite, and an index over all the table's rows starts with hotel_id."""

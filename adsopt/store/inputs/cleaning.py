@@ -5,12 +5,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from adsopt.domain.names import COUNTRY_ALIASES, SUBCAMPAIGN
+from adsopt.domain.names import ADJUSTED, COUNTRY_ALIASES, SUBCAMPAIGN
 from adsopt.store.db.snapshot import Snapshot
 
 Expression = sa.ColumnElement[Any]
 # The largest valid number. SQLite sorts text and infinity above it, so a range check refuses both.
 LARGEST = 1e15
+ADJUSTMENT = -1
 
 
 def during(day: Expression, first: date, last: date) -> Expression:
@@ -27,10 +28,21 @@ def is_clean(rows: sa.FromClause, bid: Expression | None = None) -> Expression:
     return sa.and_(*_rules(rows, rows.c.bid_device if bid is None else bid))
 
 
+def is_adjustment(rows: sa.FromClause) -> Expression:
+    """A row without traffic that takes something back: a cancellation, or a credit."""
+    figures = [sa.func.coalesce(rows.c[name], 0) for name in ADJUSTED]
+    return sa.and_(
+        sa.or_(*(rows.c[name] < 0 for name in ADJUSTED)),
+        *(sa.func.coalesce(rows.c[name], 0) == 0 for name in ("impressions", "clicks")),
+        *(figure.between(-LARGEST, LARGEST) for figure in figures),
+    )
+
+
 def broken_rule(rows: sa.FromClause, bid: Expression) -> Expression:
-    """The first of CLEANING_RULES that a row breaks, by position; NULL for a clean row."""
-    rules = enumerate(_rules(rows, bid))
-    return sa.case(*((rule.is_not(sa.literal_column("TRUE")), place) for place, rule in rules))
+    """NULL for a clean row, ADJUSTMENT for one, or else the first of CLEANING_RULES it breaks."""
+    first, *others = (rule.is_not(sa.literal_column("TRUE")) for rule in _rules(rows, bid))
+    bad_number = sa.case((is_adjustment(rows), ADJUSTMENT), else_=0)
+    return sa.case((first, bad_number), *((rule, place) for place, rule in enumerate(others, 1)))
 
 
 def _rules(rows: sa.FromClause, bid: Expression) -> list[Expression]:
@@ -54,6 +66,10 @@ def observed_bid(snapshot: Snapshot, rows: sa.FromClause) -> Expression:
     """An observation's own bid_device, else the bids row in force on its day."""
     stored = {name: rows.c[name] for name in SUBCAMPAIGN}
     normalised: dict[str, Expression] = {name: sa.func.trim(stored[name]) for name in stored}
+    if respelt := snapshot.respellings("bids"):
+        normalised["hotel_id"] = sa.case(
+            respelt, value=stored["hotel_id"], else_=normalised["hotel_id"]
+        )
     country = sa.func.upper(normalised["user_country"])
     other_code = COUNTRY_ALIASES | {code: alias for alias, code in COUNTRY_ALIASES.items()}
     normalised["user_country"] = sa.case(other_code, value=country, else_=country)

@@ -6,7 +6,6 @@ from datetime import date, timedelta
 import pandas as pd
 import sqlalchemy as sa
 
-from adsopt.domain.calendar import Calendar
 from adsopt.domain.columns import Flags, is_among
 from adsopt.domain.names import CAMPAIGN, COUNTRY, SUBCAMPAIGN, InputTable, Status
 from adsopt.store.db.snapshot import Snapshot
@@ -40,16 +39,9 @@ def bids_in_force(snapshot: Snapshot, hotels: Collection[str], day: date) -> pd.
 
 
 def last_bids_seen(
-    snapshot: Snapshot, hotels: Collection[str], calendar: Calendar, day: date
-) -> pd.DataFrame:
-    """By sub-campaign: the newest bid_device that a run may see, up to the day."""
-    first = calendar.day(calendar.memory_days - 1)
-    return _last_bids_seen(snapshot, hotels, first, min(day, calendar.last_day))
-
-
-def _last_bids_seen(
     snapshot: Snapshot, hotels: Collection[str], first: date, last: date
 ) -> pd.DataFrame:
+    """By sub-campaign: the newest bid_device between the two days."""
     rows = snapshot.rows("observations", hotels)
     key = [rows.c[name] for name in SUBCAMPAIGN]
     seen = during(rows.c.date, first, last)
@@ -167,7 +159,7 @@ def _bids_before(snapshot: Snapshot, zeros: pd.DataFrame) -> pd.DataFrame:
     hotels, eve = set(zeros.hotel_id), zeros.date.max().date() - timedelta(1)
     keys = pd.MultiIndex.from_frame(zeros[SUBCAMPAIGN])
     listed = _in_force(snapshot, "bids", hotels, eve).reindex(keys)
-    seen = _last_bids_seen(snapshot, hotels, eve - timedelta(365), eve).reindex(keys)
+    seen = last_bids_seen(snapshot, hotels, eve - timedelta(365), eve).reindex(keys)
     bid = listed.bid.mask(listed.bid.isna() | (seen.date > listed.date), seen.bid)
     return zeros.assign(bid=bid.to_numpy())
 

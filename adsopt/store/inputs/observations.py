@@ -10,9 +10,17 @@ import sqlalchemy as sa
 
 from adsopt.domain.calendar import Calendar
 from adsopt.domain.columns import Floats, Ints, group_sums
-from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN
+from adsopt.domain.names import ADJUSTED, CAMPAIGN, SUBCAMPAIGN
 from adsopt.store.db.snapshot import Snapshot
-from adsopt.store.inputs.cleaning import Expression, broken_rule, during, is_clean, observed_bid
+from adsopt.store.inputs.cleaning import (
+    LARGEST,
+    Expression,
+    broken_rule,
+    during,
+    is_adjustment,
+    is_clean,
+    observed_bid,
+)
 
 # Bids are binned on a log scale, with 30 levels to each power of ten, so that restating bids in
 # cents moves none of them into another bin.
@@ -30,10 +38,16 @@ def sums_by_day(snapshot: Snapshot, hotels: Collection[str], calendar: Calendar)
     """The window's clean rows, by campaign and date."""
     rows = snapshot.rows("observations", hotels)
     eligible = sa.case((rows.c.bid_device == 0, 0), else_=rows.c.eligible_impressions + FLOAT_ZERO)
+    bid = observed_bid(snapshot, rows)
+    has_clicks = rows.c.clicks > 0  # spares the other rows the lookup of their bid
+    with_bid = sa.case((has_clicks & bid.between(0, LARGEST), rows.c.clicks + FLOAT_ZERO))
     totals = [
         sa.func.count().label("rows"),
         sa.func.sum(eligible).label("eligible_impressions"),
         *sums(rows, ["impressions", "clicks", "cost", *BOOKINGS]),
+        unvalued_conversions(rows),
+        sa.func.sum(with_bid).label("clicks_with_bid"),
+        sa.func.sum(sa.case((has_clicks, rows.c.clicks * bid))).label("bid_times_clicks"),
     ]
     return read_by_day(snapshot, rows, totals, in_window(rows, calendar), is_clean(rows))
 
@@ -59,8 +73,10 @@ def sums_by_bid_level(
         # 535 campaigns.
         return _by_bid_level(snapshot, listed.limit(EVERY_ROW).subquery(), calendar)
 
-    parts = [snapshot.group_observations(hotels, each) for each in (with_own_bid, with_listed_bid)]
-    return pd.concat(parts, ignore_index=True)
+    own, listed = (snapshot.group_observations(hotels, q) for q in (with_own_bid, with_listed_bid))
+    return pd.concat(
+        [own.assign(is_observed=1.0), listed.assign(is_observed=0.0)], ignore_index=True
+    )
 
 
 def _by_bid_level(snapshot: Snapshot, rows: sa.FromClause, calendar: Calendar) -> sa.Executable:
@@ -75,6 +91,7 @@ def _by_bid_level(snapshot: Snapshot, rows: sa.FromClause, calendar: Calendar) -
     return sa.select(
         *cell,
         sa.func.avg(bid).label("mean_bid"),
+        sa.func.max(rows.c.date).label("date"),
         sa.func.count().label("rows"),
         sa.func.count(rows.c.eligible_impressions).label("rows_with_eligible"),
         _count_distinct_days(snapshot, rows.c.date, calendar).label("days"),
@@ -97,18 +114,20 @@ def _count_distinct_days(snapshot: Snapshot, day: Expression, calendar: Calendar
 
 
 def sums_of_older_bookings(
-    snapshot: Snapshot, hotels: Collection[str], calendar: Calendar
+    snapshot: Snapshot, hotels: Collection[str], calendar: Calendar, bad_days: pd.DataFrame
 ) -> pd.DataFrame:
-    """Clicks and bookings from before the window, by sub-campaign and period."""
+    """Clicks and bookings from before the window, by sub-campaign, period and is_adjustment."""
     first, last = calendar.day(calendar.memory_days - 1), calendar.day(calendar.window_days)
 
     def by_period(rows: sa.Subquery) -> sa.Executable:
         period = _period(rows, calendar, calendar.memory_edges, len(calendar.window_edges) - 1)
-        cell = [*rows.c[*SUBCAMPAIGN], period.label("period")]
+        takes_back = sa.case((sa.or_(*(rows.c[name] < 0 for name in ADJUSTED)), 1), else_=0)
+        has_events = ((rows.c.clicks > 0) | (rows.c.conversions > 0)) & is_clean(rows)
+        cell = [*rows.c[*SUBCAMPAIGN], period.label("period"), takes_back.label("is_adjustment")]
         return (
             sa.select(*cell, *sums(rows, ["clicks", "cost", *BOOKINGS]), unvalued_conversions(rows))
-            .where(during(rows.c.date, first, last), (rows.c.clicks > 0) | (rows.c.conversions > 0))
-            .where(is_clean(rows))
+            .where(during(rows.c.date, first, last), has_events | is_adjustment(rows))
+            .where(*_excluding(snapshot, rows, bad_days))
             .group_by(*cell)
         )
 
@@ -155,9 +174,14 @@ def _excluding(snapshot: Snapshot, rows: sa.FromClause, bad_days: pd.DataFrame) 
     day = sa.func.substr(rows.c.date, 1, 10, type_=sa.String)
     hotel, metasearch = (sa.func.trim(rows.c[name], type_=sa.String) for name in CAMPAIGN)
     key = day + sa.func.lower(metasearch, type_=sa.String) + "/" + hotel
-    bad = [f"{day:%Y-%m-%d}{site}/{hotel}" for hotel, site, day in bad_days.to_numpy()]
+    spellings = {h: snapshot.spellings("observations", [h]) for h in set(bad_days.hotel_id)}
+    bad = [
+        f"{day:%Y-%m-%d}{site}/{str(spelling).strip()}"
+        for hotel, site, day in bad_days.to_numpy()
+        for spelling in spellings[hotel]
+    ]
     is_good_day = key.not_in(sa.bindparam(None, bad, expanding=True, literal_execute=True))
-    affected_hotels = snapshot.spellings("observations", set(bad_days.hotel_id))
+    affected_hotels = [spelling for each in spellings.values() for spelling in each]
     # The cheap test comes first, so that the key is built only for the affected hotels' rows.
     return [rows.c.hotel_id.not_in(affected_hotels) | is_good_day]
 

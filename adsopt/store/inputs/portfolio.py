@@ -1,12 +1,15 @@
 """Arrange the sums of observations into the arrays of a Portfolio."""
 
+from collections.abc import Iterable
 from dataclasses import fields, replace
+from datetime import date
 
 import numpy as np
 import pandas as pd
 
+from adsopt.domain.adjustments import net_of_adjustments
 from adsopt.domain.calendar import Calendar
-from adsopt.domain.columns import Floats, Texts, places, ratio
+from adsopt.domain.columns import Floats, Ints, Texts, places, ratio
 from adsopt.domain.names import CAMPAIGN, SUBCAMPAIGN
 from adsopt.domain.portfolio import (
     CLEANING_RULES,
@@ -18,6 +21,7 @@ from adsopt.domain.portfolio import (
     Traffic,
 )
 from adsopt.store.db.snapshot import Snapshot
+from adsopt.store.inputs.cleaning import ADJUSTMENT, LARGEST
 from adsopt.store.inputs.observations import (
     DECIMALS,
     sum_into_table,
@@ -31,43 +35,94 @@ from adsopt.store.inputs.subcampaigns import read_subcampaigns
 # With more conversions than these allow, the column probably holds money instead of a count.
 MAX_CONVERSIONS_PER_CLICK = 1.5
 EXTRA_CONVERSIONS_ALLOWED = 5
+MIN_ELIGIBLE_SHARE = (
+    0.9  # of the impressions; fewer eligible ones are wrong, and count as unreported
+)
 
 
 def read_days(snapshot: Snapshot, campaigns: Campaigns, calendar: Calendar) -> DailyTotals:
     """Every day is marked usable: the quality checks come later."""
-    found = sums_by_day(snapshot, set(campaigns.hotel_id), calendar)
+    found = _valued(sums_by_day(snapshot, set(campaigns.hotel_id), calendar), campaigns)
     totals = (by_day(found, field.name, campaigns, calendar) for field in fields(DailyTotals)[1:])
     return DailyTotals(np.ones((len(campaigns), calendar.window_days), bool), *totals)
 
 
+def read_older_bookings(
+    snapshot: Snapshot,
+    campaigns: Campaigns,
+    calendar: Calendar,
+    spans: Iterable[tuple[int, date, date]],
+) -> pd.DataFrame:
+    """The sums from before the window, without these spans of a campaign's days."""
+    newest, oldest = calendar.day(calendar.window_days), calendar.day(calendar.memory_days - 1)
+    bad_days = [
+        (campaigns.hotel_id[row], campaigns.metasearch[row], day)
+        for row, first, last in spans
+        for day in pd.date_range(max(first, oldest), min(last, newest))
+    ]
+    left_out = pd.DataFrame(bad_days, columns=[*CAMPAIGN, "date"])
+    found = sums_of_older_bookings(snapshot, set(campaigns.hotel_id), calendar, left_out)
+    return _valued(found, campaigns)
+
+
+def older_totals(older: pd.DataFrame, campaigns: Campaigns, calendar: Calendar) -> Bookings:
+    """As [campaign, period before the window], and before any adjustment."""
+    gross = older[older.is_adjustment == 0]
+    totals = _by_period(gross, campaigns.rows_of(gross), len(campaigns), calendar)
+    return Bookings(
+        *(table[:, len(calendar.window_edges) - 1 :] for table in vars(totals).values())
+    )
+
+
 def read_portfolio(
-    snapshot: Snapshot, campaigns: Campaigns, days: DailyTotals, calendar: Calendar
+    snapshot: Snapshot,
+    campaigns: Campaigns,
+    days: DailyTotals,
+    calendar: Calendar,
+    older: pd.DataFrame,
 ) -> Portfolio:
     """Read traffic, bookings, bids and limits. Days that `days` marks unusable are left out."""
     hotels = set(campaigns.hotel_id)
     window = sums_by_bid_level(snapshot, hotels, calendar, _bad_days(campaigns, days, calendar))
-    broken = window[window.broken_rule.notna()]
-    cells = window[window.broken_rule.isna() & (window.mean_bid != 0)]
-    memory = pd.concat([cells, sums_of_older_bookings(snapshot, hotels, calendar)])
-    subs = read_subcampaigns(snapshot, campaigns, calendar, memory[[*SUBCAMPAIGN, "period"]])
+    window = _valued(window, campaigns)
+    broken, cells = window[window.broken_rule >= 0], window[window.broken_rule.isna()]
+    running = cells[cells.mean_bid != 0]
+    memory = pd.concat([running, older[older.is_adjustment == 0]])
+    subs = read_subcampaigns(snapshot, campaigns, calendar, memory[[*SUBCAMPAIGN, "period"]], cells)
     sub = subs.index.get_indexer(pd.MultiIndex.from_frame(memory[SUBCAMPAIGN]))
-    shape = (len(subs), len(calendar.memory_edges) - 1)
-    by_period = {
-        name: sum_into_table(memory[name], sub, memory.period.to_numpy(int), shape)
-        for name in [*(field.name for field in fields(Bookings)), "unvalued_conversions"]
-    }
-    unvalued = by_period.pop("unvalued_conversions")
-    rule, by_rule = broken.broken_rule.to_numpy(int), (len(campaigns), len(CLEANING_RULES))
+
+    def dropped(values: "pd.Series[float]") -> Floats:
+        rule, shape = broken.broken_rule.to_numpy(int), (len(campaigns), len(CLEANING_RULES))
+        valid = values.where(values.between(0, LARGEST))
+        return sum_into_table(valid, campaigns.rows_of(broken), rule, shape)
+
     portfolio = Portfolio(
         calendar=calendar,
-        campaigns=campaigns,
+        campaigns=replace(campaigns, fault=_booking_faults(campaigns, memory)),
         days=days,
-        dropped_rows=sum_into_table(broken["rows"], campaigns.rows_of(broken), rule, by_rule),
+        dropped_rows=dropped(broken["rows"]),
+        dropped_money=np.stack([dropped(broken.cost), dropped(broken.conversion_value)], axis=-1),
         subs=SubCampaigns.from_frame(subs),
-        traffic=_traffic(cells.assign(sub=sub[: len(cells)]), len(subs)),
-        bookings=Bookings(**by_period),
+        traffic=_traffic(running.assign(sub=sub[: len(running)]), len(subs)),
+        bookings=_by_period(memory, sub, len(subs), calendar),
     )
-    return _with_bookings_valued(portfolio, unvalued)
+    taken_back = pd.concat(
+        [window[window.broken_rule == ADJUSTMENT], older[older.is_adjustment == 1]]
+    )
+    totals = _by_period(taken_back, campaigns.rows_of(taken_back), len(campaigns), calendar)
+    return net_of_adjustments(portfolio, totals)
+
+
+def _by_period(sums: pd.DataFrame, row: Ints, rows: int, calendar: Calendar) -> Bookings:
+    period, shape = sums.period.to_numpy(int), (rows, len(calendar.memory_edges) - 1)
+    return Bookings(*(sum_into_table(sums[f.name], row, period, shape) for f in fields(Bookings)))
+
+
+def _valued(sums: pd.DataFrame, campaigns: Campaigns) -> pd.DataFrame:
+    """Value the conversions that have no conversion_value at the hotel's average booking value."""
+    usual = np.r_[np.nan_to_num(campaigns.average_booking_value), 0][campaigns.rows_of(sums)]
+    added = sums.unvalued_conversions.fillna(0) * usual
+    return sums.assign(conversion_value=sums.conversion_value.fillna(0) + added)
 
 
 def _bad_days(campaigns: Campaigns, days: DailyTotals, calendar: Calendar) -> pd.DataFrame:
@@ -78,7 +133,9 @@ def _bad_days(campaigns: Campaigns, days: DailyTotals, calendar: Calendar) -> pd
 
 def _traffic(cells: pd.DataFrame, subs: int) -> Traffic:
     cells = cells[cells["sub"] >= 0].assign(bid_sum=cells.mean_bid * cells["rows"])
-    counts = cells.drop(columns=SUBCAMPAIGN).groupby(["sub", "period", "level"], dropna=False)
+    counts = cells.drop(columns=[*SUBCAMPAIGN, "date"]).groupby(
+        ["sub", "period", "level"], dropna=False
+    )
     cells = counts.sum().reset_index()  # two spellings of a key become one cell
     sub = cells["sub"].to_numpy()
     place = places(sub)
@@ -88,7 +145,7 @@ def _traffic(cells: pd.DataFrame, subs: int) -> Traffic:
 
     rows, impressions, eligible = table("rows"), table("impressions"), table("eligible_impressions")
     bid = ratio(table("bid_sum"), rows).round(DECIMALS)
-    reported = (table("rows_with_eligible") == rows) & (eligible > 0)
+    reported = (table("rows_with_eligible") == rows) & (eligible > MIN_ELIGIBLE_SHARE * impressions)
     return Traffic(
         period=table("period").astype(int),
         bid=np.where(bid > 0, bid, np.nan),
@@ -100,22 +157,11 @@ def _traffic(cells: pd.DataFrame, subs: int) -> Traffic:
     )
 
 
-def _with_bookings_valued(portfolio: Portfolio, unvalued: Floats) -> Portfolio:
-    """Value the conversions that have no conversion_value at the hotel's average booking value."""
-    campaigns, bookings = portfolio.campaigns, portfolio.bookings
-    usual = np.nan_to_num(campaigns.average_booking_value)[portfolio.subs.campaign, None]
-    return replace(
-        portfolio,
-        campaigns=replace(campaigns, fault=_booking_faults(portfolio, unvalued)),
-        bookings=replace(bookings, conversion_value=bookings.conversion_value + unvalued * usual),
-    )
-
-
-def _booking_faults(portfolio: Portfolio, unvalued: Floats) -> Texts:
-    campaigns = portfolio.campaigns
+def _booking_faults(campaigns: Campaigns, memory: pd.DataFrame) -> Texts:
+    owner, shape = campaigns.rows_of(memory), (len(campaigns), 1)
     clicks, conversions, without_value = (
-        portfolio.total(values.sum(axis=1))
-        for values in (portfolio.bookings.clicks, portfolio.bookings.conversions, unvalued)
+        sum_into_table(memory[name], owner, 0 * owner, shape)[:, 0]
+        for name in ("clicks", "conversions", "unvalued_conversions")
     )
     faults = campaigns.fault.copy()
     for row in np.flatnonzero(faults == ""):

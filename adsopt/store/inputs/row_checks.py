@@ -12,15 +12,19 @@ import pandas as pd
 import sqlalchemy as sa
 
 from adsopt.domain.calendar import Calendar
-from adsopt.domain.columns import Flags, Floats, ratio
+from adsopt.domain.columns import Flags, Floats
 from adsopt.domain.names import InputTable, Status
 from adsopt.domain.portfolio import Campaigns, DailyTotals
 from adsopt.quality.copies import days_to_check_for_even_counts, days_to_check_for_repeats
 from adsopt.quality.flaws import BookingHistory, RowChecks
-from adsopt.quality.prices import has_price_gap
-from adsopt.quality.tracking import lacks_clicks
 from adsopt.store.db.snapshot import Snapshot
-from adsopt.store.inputs.cleaning import LARGEST, Expression, during, is_clean, observed_bid
+from adsopt.store.inputs.cleaning import (
+    LARGEST,
+    Expression,
+    during,
+    is_adjustment,
+    is_clean,
+)
 from adsopt.store.inputs.dated import DATED, of_nights
 from adsopt.store.inputs.observations import (
     FLOAT_ZERO,
@@ -42,8 +46,6 @@ def read_row_checks(
         stops,
         read_distinct_impressions(*where, days_to_check_for_repeats(days)),
         read_even_counts(*where, days_to_check_for_even_counts(days)),
-        read_prices_per_bid(*where, has_price_gap(days)),
-        read_lost_rows(*where, lacks_clicks(days).sum(axis=1) > 0),
     )
 
 
@@ -140,39 +142,10 @@ def read_booking_history(
     )
 
 
-def read_prices_per_bid(
-    snapshot: Snapshot, campaigns: Campaigns, calendar: Calendar, asked: Flags
-) -> Floats:
-    """[campaign, age]: cost / (clicks * bid); NaN where unknown, or not asked."""
-    if not asked.any():
-        return np.full((len(campaigns), calendar.window_days), np.nan)
-    rows = snapshot.rows("observations", set(campaigns.hotel_id[asked]))
-    bid = observed_bid(snapshot, rows)
-    totals = [sa.func.sum(rows.c.clicks * bid).label("offered"), *sums(rows, ["cost"])]
-    is_priced = (rows.c.clicks > 0) & is_clean(rows, bid) & bid.between(0, LARGEST)
-    found = read_by_day(snapshot, rows, totals, in_window(rows, calendar), is_priced)
-    cost, offers = (by_day(found, name, campaigns, calendar) for name in ("cost", "offered"))
-    return np.where(asked[:, None] & (cost > 0), ratio(cost, offers, np.nan), np.nan)
-
-
-def read_lost_rows(
-    snapshot: Snapshot, campaigns: Campaigns, calendar: Calendar, asked: Flags
-) -> Floats:
-    """[campaign, age]: rows that have only one of clicks and cost; 0 where not asked."""
-    rows = snapshot.rows("observations", set(campaigns.hotel_id[asked]))
-    has_clicks, has_cost = (
-        sa.case((column.between(1e-9, LARGEST), 1), else_=0)
-        for column in (rows.c.clicks, rows.c.cost)
-    )
-    count = sa.func.count().label("rows")
-    found = read_by_day(snapshot, rows, [count], in_window(rows, calendar), has_clicks != has_cost)
-    return by_day(found, "rows", campaigns, calendar) * asked[:, None]
-
-
 def read_bills(snapshot: Snapshot, campaigns: Campaigns, calendar: Calendar) -> pd.DataFrame:
-    """The window's cost by campaign and date, including rows that break a cleaning rule."""
+    """The window's cost by campaign and date, net of credits. Dropped rows count too."""
     rows = snapshot.rows("observations", set(campaigns.hotel_id))
-    has_cost = rows.c.cost.between(0, LARGEST)
+    has_cost = rows.c.cost.between(0, LARGEST) | is_adjustment(rows)
     return read_by_day(snapshot, rows, sums(rows, ["cost"]), in_window(rows, calendar), has_cost)
 
 

@@ -1,7 +1,6 @@
 """Read which sub-campaigns there are, with their bids and limits."""
 
 from collections.abc import Collection
-from datetime import timedelta
 
 import numpy as np
 import pandas as pd
@@ -11,18 +10,27 @@ from adsopt.domain.calendar import Calendar
 from adsopt.domain.columns import Floats
 from adsopt.domain.names import CAMPAIGN, COUNTRY, DEVICES, SUBCAMPAIGN
 from adsopt.domain.portfolio import Campaigns
+from adsopt.quality.thresholds import THRESHOLDS
 from adsopt.store.db.snapshot import Snapshot
 from adsopt.store.inputs.cleaning import LARGEST
-from adsopt.store.inputs.dated import bids_in_force, last_bids_seen, open_countries
+from adsopt.store.inputs.dated import bids_in_force, last_bids_seen, newest_rows, open_countries
 from adsopt.store.outputs.anchors import with_anchors, with_current_bids
 
 LIMITS = ["min_bid", "max_bid", "min_budget", "max_budget"]
+RECENT_DAYS = 3  # for which every hotel's bid_device is read
 
 
 def read_subcampaigns(
-    snapshot: Snapshot, campaigns: Campaigns, calendar: Calendar, observed: pd.DataFrame
+    snapshot: Snapshot,
+    campaigns: Campaigns,
+    calendar: Calendar,
+    observed: pd.DataFrame,
+    cells: pd.DataFrame,
 ) -> pd.DataFrame:
-    """The columns of SubCampaigns, indexed by key. `observed` has each key and period with rows."""
+    """The columns of SubCampaigns, indexed by key.
+
+    `observed` has each key and period with rows, and `cells` the window's sums by bid level.
+    """
     hotels = set(campaigns.hotel_id)
     countries = open_countries(snapshot, hotels, calendar.as_of)
     subs = _list_subcampaigns(campaigns, countries, observed)
@@ -31,9 +39,12 @@ def read_subcampaigns(
     oldest_period = observed.groupby(SUBCAMPAIGN).period.max().reindex(subs.index)
     subs["is_open"] = (country.is_open > 0) & subs.device.isin(DEVICES)
     subs["live_days"] = _live_days(calendar, country, bids, oldest_period)
-    subs = _with_bids(snapshot, subs, calendar, bids)
+    newest = newest_rows(cells, SUBCAMPAIGN, "mean_bid").reindex(subs.index)
+    subs["silent_days"] = calendar.ages(newest.date.to_numpy("datetime64[s]"))
+    subs["may_be_off"] = _may_be_off(subs, bids.bid.notna(), oldest_period.notna())
+    subs = _with_bids(snapshot, subs, calendar, bids, newest)
     # A country that the platform never listed, but that has traffic, is spending all the same.
-    subs["is_spending"] = (country.is_open != 0) & (subs.current_bid != 0)
+    subs["is_spending"] = (country.is_open != 0) & (subs.current_bid != 0) & ~subs.may_be_off
     subs["starting_bid"] = np.nan
     return _with_limits(subs, read_bid_limits(snapshot, hotels))
 
@@ -64,16 +75,57 @@ def _live_days(
     return np.where((country.is_open == 0) | (bids.bid == 0), 0, np.maximum(live, 0))
 
 
+def _may_be_off(
+    subs: pd.DataFrame, is_listed: "pd.Series[bool]", has_run: "pd.Series[bool]"
+) -> "pd.Series[bool]":
+    """Without a row in the bids table, only traffic shows that a device is switched on."""
+    campaign, long = subs.campaign, THRESHOLDS.long_silence_days
+    is_silent = has_run & ~(subs.silent_days <= long) & (subs.live_days > long)
+    was_passed_over = has_run.groupby([campaign, subs.user_country]).transform("any") | (
+        has_run.groupby(campaign).transform("any") & (subs.live_days > long)
+    )
+    never_ran = ~has_run & was_passed_over & ~is_listed.groupby(campaign).transform("any")
+    return subs.is_open & ~is_listed & (is_silent | never_ran)
+
+
 def _with_bids(
-    snapshot: Snapshot, subs: pd.DataFrame, calendar: Calendar, listed: pd.DataFrame
+    snapshot: Snapshot,
+    subs: pd.DataFrame,
+    calendar: Calendar,
+    listed: pd.DataFrame,
+    newest: pd.DataFrame,
 ) -> pd.DataFrame:
-    unlisted = set(subs.index[listed.bid.isna() & subs.is_open].get_level_values("hotel_id"))
-    for name, bid, day in (
-        ("bid_in_force", listed.bid, calendar.as_of),
-        ("week_ago_bid", listed.week_ago, calendar.as_of - timedelta(7)),
+    """The newer of the bids row and the last bid_device. On the same date, the bids row wins."""
+
+    def last_seen(wanted: "pd.Series[bool]", days: int, newest_age: int = 0) -> pd.DataFrame:
+        hotels = set(subs.index[wanted].get_level_values("hotel_id"))
+        first, last = calendar.day(newest_age + days - 1), calendar.day(newest_age)
+        return last_bids_seen(snapshot, hotels, first, last).reindex(subs.index)
+
+    # Reading bid_device far back is slow, so it is done only where it can matter.
+    takes_bid, is_unlisted = subs.device.isin(DEVICES), listed.bid.isna() & subs.is_open
+    seen = last_seen(takes_bid, RECENT_DAYS)
+    may_differ = (newest.is_observed > 0) & (newest.date > listed.date) & seen.bid.isna()
+    may_differ &= ~np.isclose(newest.mean_bid, listed.bid)
+    days = int(subs.silent_days[may_differ].to_numpy().max(initial=0)) + 1
+    seen = seen.fillna(last_seen(may_differ, days))
+    seen = seen.fillna(last_seen(is_unlisted & seen.bid.isna(), calendar.memory_days))
+    # An unreadable row stays in force, so that it is reported. A closure's 0 is no switch-off.
+    is_seen = listed.bid.isna() | ((seen.date > listed.date) & listed.bid.between(0, LARGEST))
+    is_seen &= listed.is_restored.ne(True) | (seen.bid > 0)
+    week_age = max(7 - calendar.delay_days, 0)
+    earlier = last_seen(takes_bid, 1, week_age).bid
+    has_moved = is_seen & subs.is_open & (seen.bid != listed.bid) & earlier.isna()
+    earlier = earlier.fillna(last_seen(has_moved, calendar.window_days, week_age).bid[has_moved])
+    for name, bid in (
+        ("bid_in_force", listed.bid.mask(is_seen, seen.bid)),
+        ("week_ago_bid", earlier.fillna(listed.week_ago)),
     ):
-        bid = bid.fillna(last_bids_seen(snapshot, unlisted, calendar, day).bid.reindex(subs.index))
-        subs[name] = bid.where(bid.between(0, LARGEST) & subs.device.isin(DEVICES)).round(9)
+        subs[name] = bid.where(bid.between(0, LARGEST) & takes_bid).round(9)
+    observed = seen.bid.fillna(newest.mean_bid.where(newest.is_observed > 0))
+    subs["is_bid_confirmed"] = (observed / listed.bid).between(
+        1 / THRESHOLDS.same_bid, THRESHOLDS.same_bid
+    )
     subs = with_current_bids(snapshot, subs, calendar.as_of)
     return with_anchors(snapshot, subs, calendar.as_of)
 

@@ -30,7 +30,9 @@ def bids_to_stop(snapshot: Snapshot, hotels: Collection[str], calendar: Calendar
     asked = {*ended.hotel_id, *closed.hotel_id}
     listed = bids_in_force(snapshot, asked, day)
     listed["bid"] = listed.bid.mask(listed.is_restored, 0)
-    seen = last_bids_seen(snapshot, asked, calendar, day)
+    seen = last_bids_seen(
+        snapshot, asked, calendar.day(calendar.memory_days - 1), calendar.last_day
+    )
     seen = seen[~(seen.date <= listed.date.reindex(seen.index))]
     bids = newest_rows(pd.concat([listed, seen]).reset_index(), SUBCAMPAIGN, "bid").bid
     rows = bids.reset_index().merge(campaigns, on=CAMPAIGN)

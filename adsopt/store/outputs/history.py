@@ -16,10 +16,10 @@ from adsopt.store.tables.outputs import campaign_plans, runs
 NIGHT_COMMANDS = ("nightly", "suggest-bids")
 FINISHED = ("done", "partial")
 
-# A date is deleted from all the tables of a group at once. Anchors and trends are never deleted,
+# A date is deleted from all the tables of a group at once. Anchors, trends and acceptances stay,
 # because later nights need them.
 PRUNABLE = (
-    ("campaign_plans", "bid_suggestions", "market_priors"),
+    ("campaign_plans", "bid_suggestions", "data_findings", "market_priors"),
     ("opportunity_suggestions",),
     ("coldstart_priors",),
     ("trend_runs",),

@@ -1,5 +1,7 @@
 """adsopt's own tables, which the migrations create."""
 
+from typing import Any
+
 import sqlalchemy as sa
 
 from adsopt.domain.names import CAMPAIGN, COUNTRY, SUBCAMPAIGN
@@ -32,6 +34,36 @@ bid_anchors = sa.Table(
     *keys(*SUBCAMPAIGN),
     sa.Column("as_of", sa.Date, primary_key=True),
     sa.Column("bid", sa.Double, nullable=False),
+    **MARIADB,
+)
+
+
+def _finding_columns() -> list[sa.Column[Any]]:
+    return [
+        sa.Column("last_day", sa.Date),
+        *numbers("seen", "usual"),
+        sa.Column("message", sa.Text, nullable=False),
+    ]
+
+
+data_findings = dated_table(
+    "data_findings",
+    *keys(*CAMPAIGN),
+    sa.Column("rule", sa.String(32), primary_key=True),
+    sa.Column("first_day", sa.Date, primary_key=True),
+    *_finding_columns(),
+)
+
+accepted_findings = sa.Table(
+    "accepted_findings",
+    OWN_TABLES,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("accepted_at", sa.DateTime, nullable=False),
+    sa.Column("accepted_by", sa.String(255), nullable=False),
+    *keys(*CAMPAIGN, primary=False),
+    sa.Column("rule", sa.String(32), nullable=False),
+    sa.Column("first_day", sa.Date, nullable=False),
+    *_finding_columns(),
     **MARIADB,
 )
 

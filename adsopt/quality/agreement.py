@@ -1,0 +1,249 @@
+"""Inputs must agree before money moves: bids, limits, floors and budgets, against each other."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from adsopt.domain.columns import Flags, Floats, ratio
+from adsopt.domain.money import amount, bid_text, figure
+from adsopt.domain.names import Rule
+from adsopt.domain.pacing import pace, recent_spend
+from adsopt.domain.portfolio import Campaigns, DailyTotals, Portfolio
+from adsopt.models.funnel.likelihoods import group_medians
+from adsopt.quality.day_statistics import medians
+from adsopt.quality.findings import Action, Finding, PastFindings, how_to_accept
+from adsopt.quality.thresholds import THRESHOLDS
+from adsopt.settings import QualitySettings
+
+CENTS, MICROS = 100, 1e6
+
+
+@dataclass(frozen=True)
+class Contradiction:
+    row: int  # of the campaign
+    rule: Rule
+    action: Action
+    seen: float  # the value that a person can accept
+    usual: float
+    text: str
+
+
+def contradictions(
+    portfolio: Portfolio, past: PastFindings, settings: QualitySettings
+) -> Iterator[tuple[int, Finding]]:
+    campaigns = portfolio.campaigns
+    for test in (_bids, _limits, _floors, _budgets):
+        found = {}
+        for each in test(portfolio, past, settings):
+            if not (
+                settings.ignores(each.rule) or past.is_accepted(each.row, each.rule, each.seen)
+            ):
+                found[each.row] = each
+        for row, each in found.items():
+            key = str(each.rule), campaigns.hotel_id[row], campaigns.metasearch[row]
+            earlier = past.still_open(row, each.rule)
+            since = earlier.first_day if earlier else portfolio.calendar.as_of
+            message = f"{each.text} {how_to_accept(key[1])}"
+            yield (
+                row,
+                Finding("fault", *key, message, each.action, since, None, each.seen, each.usual),
+            )
+
+
+def _worst(portfolio: Portfolio, is_found: Flags, size: Floats) -> Iterator[tuple[int, int]]:
+    """For each campaign with any, its row and its flagged sub-campaign of the largest size."""
+    for row in np.unique(portfolio.subs.campaign[is_found]).tolist():
+        yield row, int(np.where(is_found & (portfolio.subs.campaign == row), size, -1).argmax())
+
+
+def _name(portfolio: Portfolio, sub: int) -> str:
+    return f"{portfolio.subs.user_country[sub]} {portfolio.subs.device[sub]}"
+
+
+def _bids(
+    portfolio: Portfolio, past: PastFindings, settings: QualitySettings
+) -> Iterator[Contradiction]:
+    """The current bid, against what a click costs and against the bid before it."""
+    subs, traffic, campaigns = portfolio.subs, portfolio.traffic, portfolio.campaigns
+    bid = np.where(subs.is_open & (subs.current_bid > 0), subs.current_bid, np.nan)
+    clicks = traffic.clicks.sum(axis=1) * (bid > 0)
+    cost = portfolio.total(traffic.cost.sum(axis=1) * (bid > 0))
+    offered, count = portfolio.total(np.nan_to_num(bid) * clicks), portfolio.total(clicks)
+    # A limit that is far under the bids may be a person's cut. Cheap clicks show that it is not.
+    is_capped = portfolio.total(clicks * (bid > THRESHOLDS.bid_raise * subs.max_bid)) > count / 2
+    most = np.where(is_capped, THRESHOLDS.bid_cut, THRESHOLDS.bid_in_click_costs)
+    is_dear = (offered > most * cost) & (is_capped | (campaigns.bid_unit != "percent"))
+    is_dear &= (count >= THRESHOLDS.few_clicks) & (portfolio.total(subs.anchor_is_new) > 0)
+    for row in np.flatnonzero(is_dear).tolist():
+        mean_bid, price = offered[row] / count[row], cost[row] / count[row]
+        text = (
+            f"Its recorded bids are about {figure(mean_bid)}, but a click costs {figure(price)}. "
+            "One of the two is probably in cents or another currency. Correct bids, bid_device "
+            "or cost."
+        )
+        highest = np.nanmax(bid[subs.campaign == row])
+        yield Contradiction(row, Rule.DOUBTFUL_BID, Action.DOUBT_BIDS, highest, price, text)
+
+    distance = np.abs(np.log(traffic.bid / bid[:, None]))
+    is_same = distance < np.log(THRESHOLDS.same_bid)
+    # The bid before it: the nearest other one in the newest period that has any.
+    rank = np.where((traffic.bid > 0) & ~is_same, 100 * traffic.period + distance, np.inf)
+    before = np.take_along_axis(traffic.bid, np.nan_to_num(rank).argmin(1)[:, None], axis=1)[:, 0]
+    before = np.where(np.isfinite(rank).any(axis=1), before, np.nan)
+    change = bid / before
+    raised = settings.factor(Rule.DOUBTFUL_BID, THRESHOLDS.bid_raise)
+    has_leapt = (change > raised) | (change < 1 / max(raised, THRESHOLDS.bid_cut))
+    is_unconfirmed = has_leapt & subs.anchor_is_new & ~_is_confirmed(portfolio, is_same, change)
+    for row, sub in _worst(portfolio, is_unconfirmed, np.abs(np.log(change))):
+        text = (
+            f"The bid for {_name(portfolio, sub)} is recorded as {bid_text(bid[sub])}, but it ran "
+            f"at {figure(before[sub])} before, and nothing confirms the change. It may be in "
+            "cents, or mistyped. Correct bids or bid_device."
+        )
+        yield Contradiction(row, Rule.DOUBTFUL_BID, Action.DOUBT_BIDS, bid[sub], before[sub], text)
+
+
+def _is_confirmed(portfolio: Portfolio, at_current_bid: Flags, change: Floats) -> Flags:
+    """Both records of the bid agree, or it has run at a cost that fits it."""
+    subs, traffic = portfolio.subs, portfolio.traffic
+    prices = ratio(traffic.cost, traffic.clicks * traffic.bid, np.nan)
+    usual = group_medians(subs.campaign, prices, len(portfolio.campaigns))[subs.campaign]
+    price = medians(np.where(at_current_bid, prices, np.nan))
+    is_unchanged = np.abs(np.log(price * change / usual)) < np.abs(np.log(price / usual))
+    has_run = (traffic.days * at_current_bid).sum(axis=1) >= THRESHOLDS.min_baseline_days
+    has_run |= (traffic.clicks * at_current_bid).sum(axis=1) >= THRESHOLDS.few_clicks
+    return np.asarray(subs.is_bid_confirmed | (has_run & ~is_unchanged))
+
+
+def _limits(
+    portfolio: Portfolio, past: PastFindings, settings: QualitySettings
+) -> Iterator[Contradiction]:
+    """A minimum or a lock that would raise a bid far, or spend past the budget."""
+    subs, traffic = portfolio.subs, portfolio.traffic
+    highest = np.zeros(len(portfolio.campaigns))
+    np.fmax.at(highest, subs.campaign, subs.current_bid)
+    bid = np.where(np.isnan(subs.current_bid), highest[subs.campaign], subs.current_bid)
+    is_raised = subs.is_open & (bid > 0) & (subs.min_bid > bid) & (subs.min_bid <= subs.max_bid)
+    is_raised &= np.isfinite(subs.min_bid)
+    factor = np.where(is_raised, ratio(subs.min_bid, bid), 1)
+    cost = traffic.cost.sum(axis=1) * subs.is_spending
+    growth = ratio(
+        portfolio.total(cost * factor**THRESHOLDS.cost_elasticity), portfolio.total(cost)
+    )
+    spend, budget = recent_spend(portfolio), pace(portfolio).tonight
+    overspends = (spend * growth > budget) & (growth > THRESHOLDS.same_bid)
+    is_far = factor > settings.factor(Rule.BID_LIMIT, THRESHOLDS.bid_raise) * (1 + 1e-9)
+    for row, sub in _worst(
+        portfolio, is_far | (is_raised & overspends[subs.campaign]), subs.min_bid
+    ):
+        effect = (
+            f"and spend to about {amount(spend[row] * growth[row])} a day, against a budget of "
+        )
+        text = (
+            f"A min_bid of {bid_text(subs.min_bid[sub])} would raise the bid for "
+            f"{_name(portfolio, sub)} from {bid_text(bid[sub])}"
+            + (f", {effect}{amount(budget[row])}" if overspends[row] else "")
+            + ". The limit may be in cents, or mistyped. Correct constraints or bid_limits."
+        )
+        yield Contradiction(row, Rule.BID_LIMIT, Action.WAIT, subs.min_bid[sub], bid[sub], text)
+
+
+def _floors(
+    portfolio: Portfolio, past: PastFindings, settings: QualitySettings
+) -> Iterator[Contradiction]:
+    """The ROI floor, against the campaign's own ROI and against the floor of its last night."""
+    floor, bookings = portfolio.campaigns.min_roi, portfolio.bookings
+    clicks, _, count, revenue = (portfolio.total(x.sum(axis=1)) for x in vars(bookings).values())
+    paid = (
+        portfolio.total(x.sum(axis=1)) for x in (portfolio.traffic.cost, portfolio.traffic.clicks)
+    )
+    cost = clicks * ratio(*paid)  # at the window's prices, which have been checked
+    typical = np.fmax(portfolio.campaigns.average_booking_value, 0)
+    typical = np.where(
+        typical > 0, typical, THRESHOLDS.booking_in_click_costs * ratio(cost, clicks)
+    )
+    worth, luck = ratio(revenue, count, typical), THRESHOLDS.floor_sds * np.sqrt(count)
+    roi, lowest, highest = (
+        ratio(worth * number, cost, np.nan) for number in (count, count - luck, count + luck + 3)
+    )
+    factor = settings.factor(Rule.ROI_FLOOR, THRESHOLDS.floor_over_roi)
+    is_far = (floor > factor * highest) | (lowest > max(factor, THRESHOLDS.roi_over_floor) * floor)
+    before = _before(past, Rule.ROI_FLOOR, past.min_roi)
+    has_leapt = np.abs(np.log(ratio(floor + (floor == 0) * before, before, 1))) > np.log(factor)
+    for row in np.flatnonzero((floor > 0) & (is_far | has_leapt | (floor < 1))).tolist():
+        value, usual = floor[row], np.nan
+        if value < 1:
+            text = (
+                f"Its min_roi of {value:g} would accept {value:g} of revenue for each 1 spent. If "
+                f"that is a cost of sale of {value:.0%}, set min_roi to {1 / value:.3g}."
+            )
+        elif is_far[row]:
+            text = (
+                f"Its min_roi is {value:g}, but its ROI has been {figure(roi[row])}. min_roi is "
+                "revenue over cost, so 8 means 800%. Correct it, or the unit of cost or "
+                "conversion_value."
+            )
+        else:
+            text = f"Its min_roi went from {before[row]:g} to {value:g}. Correct it if mistyped."
+        usual = before[row] if has_leapt[row] else usual
+        yield Contradiction(row, Rule.ROI_FLOOR, Action.HOLD, value, usual, text)
+
+
+def _budgets(
+    portfolio: Portfolio, past: PastFindings, settings: QualitySettings
+) -> Iterator[Contradiction]:
+    """A budget that was holding the spend back, and has grown far overnight."""
+    budgets, before = pace(portfolio), _before(past, Rule.BUDGET, past.budget)
+    campaigns, factor = portfolio.campaigns, settings.factor(Rule.BUDGET, THRESHOLDS.budget_raise)
+    is_daily = np.isnan(campaigns.monthly_budget) & np.isnan(campaigns.total_budget)
+    was_binding = (before > 0) & (before < THRESHOLDS.binding_budget * recent_spend(portfolio))
+    has_leapt = np.isfinite(budgets.tonight) & (budgets.tonight > factor * before)
+    for row in np.flatnonzero(is_daily & was_binding & has_leapt).tolist():
+        budget = budgets.tonight[row]
+        text = (
+            f"Its daily_budget went from {amount(before[row])} to {amount(budget)}. It may be in "
+            "cents, or be a month's budget. Correct it."
+        )
+        yield Contradiction(row, Rule.BUDGET, Action.HOLD, budget, before[row], text)
+
+
+def _before(past: PastFindings, rule: Rule, last_night: Floats) -> Floats:
+    """A setting on the last night or, while its change is in question, before that change."""
+    before = last_night.copy()
+    for row, found in past.stored_of(rule):
+        before[row] = last_night[row] if past.is_accepted(row, rule, found.seen) else found.usual
+    return before
+
+
+def cost_overstatement(campaigns: Campaigns, days: DailyTotals) -> Floats:
+    """[campaign, age]: 100 or 1,000,000 where the cost is in cents or micros, and otherwise 1.
+
+    This needs no earlier day that was right: the price contradicts two other inputs at once.
+    """
+    price = ratio(days.cost, days.clicks, np.nan)
+    daily_clicks = ratio(days.clicks.sum(axis=1), (days.rows > 0).sum(axis=1))[:, None]
+    observed = medians(ratio(days.conversion_value, days.conversions, np.nan))
+    stated = campaigns.average_booking_value
+    value = np.where(stated > 0, stated, np.where(observed > 0, observed, np.nan))[:, None]
+    budget = np.where(campaigns.daily_budget > 0, campaigns.daily_budget, np.nan)[:, None]
+    bid = np.where(
+        days.bid_times_clicks > 0, ratio(days.bid_times_clicks, days.clicks_with_bid), np.nan
+    )
+    bid = np.fmin(medians(bid), campaigns.max_bid)
+    bid = np.where((campaigns.bid_unit != "percent") & (bid > 0), bid, np.nan)[:, None]
+
+    def is_absurd(price: Floats) -> Flags:
+        signs = [
+            price * daily_clicks > THRESHOLDS.daily_cost_in_budgets * budget,
+            price > THRESHOLDS.click_cost_in_budgets * budget,
+            price > value / THRESHOLDS.clicks_per_booking_value,
+            price > THRESHOLDS.click_cost_in_bookings * value,
+            price > THRESHOLDS.click_cost_in_bids * bid,
+        ]
+        return np.asarray(np.sum(signs, axis=0) >= THRESHOLDS.conclusive_signs)
+
+    # Where only a few days are wrong, the test of surprise finds them, with their true factor.
+    is_wrong = is_absurd(medians(price)[:, None]) & ~(price < medians(price)[:, None] / 20)
+    unit = np.where(is_absurd(medians(price)[:, None] / CENTS), MICROS, CENTS)
+    return np.where(is_wrong & (days.rows > 0), unit, 1)

@@ -1,0 +1,369 @@
+"""Put each ratio of the funnel to the test of surprise: by campaign, by hotel and by metasearch."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from datetime import date, timedelta
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from pydantic import BaseModel
+
+from adsopt.domain.calendar import Calendar
+from adsopt.domain.columns import Flags, Floats, Ints, group_codes, ratio
+from adsopt.domain.joining import stacked
+from adsopt.domain.money import figure
+from adsopt.domain.portfolio import Bookings, Campaigns, DailyTotals
+from adsopt.quality.agreement import cost_overstatement
+from adsopt.quality.day_statistics import days_text, medians_where, runs_of
+from adsopt.quality.findings import Action, Finding, PastFindings, how_to_accept
+from adsopt.quality.flaws import Flaw
+from adsopt.quality.surprises import Baseline, Evidence, Ratio
+from adsopt.quality.thresholds import THRESHOLDS, RatioLimits
+from adsopt.settings import QualitySettings
+
+SUSPECTED = "This could still be chance, so the bids are released as soon as it ends."
+
+
+@dataclass(frozen=True)
+class FunnelHistory:
+    """What the tests read, for some campaigns."""
+
+    calendar: Calendar
+    campaigns: Campaigns
+    days: DailyTotals  # `is_usable` marks the days that were loaded properly
+    older: Bookings  # [campaign, period before the window]
+    past: PastFindings
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        calendars, *tables = ([getattr(part, f.name) for part in parts] for f in fields(cls))
+        return cls(calendars[0], *map(stacked, tables))
+
+    def take(self, rows: Flags) -> Self:
+        tables: list[Any] = [self.campaigns, self.days, self.older, self.past]
+        return type(self)(self.calendar, *(table.take(rows) for table in tables))
+
+    @cached_property
+    def is_reference(self) -> Flags:
+        """The days that set the usual level: the oldest, so that no lasting fault becomes usual."""
+        has_data = self.days.is_usable & (self.days.rows > 0)
+        count = has_data.sum(axis=1, keepdims=True)
+        wanted = np.maximum(THRESHOLDS.reference_share * count, THRESHOLDS.min_baseline_days)
+        is_oldest = np.cumsum(has_data[:, ::-1], axis=1)[:, ::-1] <= wanted
+        return np.asarray(has_data & is_oldest & (count >= THRESHOLDS.min_baseline_days))
+
+    @property
+    def column_days(self) -> Floats:
+        """The length of each day of the window, and then of each older period."""
+        return np.diff(self.calendar.column_edges).astype(float)
+
+    def relative(self, values: Floats) -> Floats:
+        """Each day's value over the reference days' median; NaN where either is not above 0."""
+        usual = medians_where(self.is_reference & (values > 0), values)[:, None]
+        return np.where(values > 0, values / usual, np.nan)
+
+    @cached_property
+    def reports_eligible(self) -> Flags:
+        return self.days.eligible_impressions > self.days.impressions
+
+    @cached_property
+    def win_share_change(self) -> Floats:
+        """Where eligible impressions are not reported, the change of the impressions stands in."""
+        days = self.days
+        share = ratio(days.impressions, days.eligible_impressions) * self.reports_eligible
+        change = self.relative(share)
+        return np.nan_to_num(np.where(change > 0, change, self.relative(days.impressions)), nan=1)
+
+    @cached_property
+    def mean_bid(self) -> Floats:
+        """Of each day's clicks. 0 where it is unknown, or too far above their cost to be true."""
+        bid = ratio(self.days.bid_times_clicks, self.days.clicks_with_bid)
+        is_false = bid > THRESHOLDS.bid_in_click_costs * ratio(self.days.cost, self.days.clicks)
+        return np.asarray(bid * ~is_false)
+
+
+def _click_rate(history: FunnelHistory, limits: RatioLimits) -> Ratio:
+    """An ad that loses more auctions also stands lower on the page."""
+    days, least = history.days, np.minimum(history.win_share_change, 1)
+    return Ratio(limits, days.clicks, days.impressions, days.impressions, least=least)
+
+
+def _price(history: FunnelHistory, limits: RatioLimits) -> Ratio:
+    """Cost per unit of bid. Rivals can move it too, but then the win share moves the other way."""
+    days, bid = history.days, history.mean_bid
+    usual_bid = np.nan_to_num(medians_where(bid > 0, bid), nan=1)[:, None]
+    change = history.relative(bid)
+    by_bids = np.array([change ** (power - 1) for power in THRESHOLDS.price_elasticities])
+    most = np.nan_to_num(by_bids.max(axis=0), nan=THRESHOLDS.unknown_bid_factor)
+    least = np.nan_to_num(by_bids.min(axis=0), nan=1 / THRESHOLDS.unknown_bid_factor)
+    reach = THRESHOLDS.competition_factor
+    by_rivals = np.clip(1 / history.win_share_change, 1 / reach, reach)
+    per = days.clicks * np.where(bid > 0, bid, usual_bid)
+    most, least = most * np.maximum(by_rivals, 1), least * np.minimum(by_rivals, 1)
+    return Ratio(limits, days.cost, per, days.clicks, most, least)
+
+
+def _traffic(history: FunnelHistory, limits: RatioLimits) -> Ratio:
+    """Opening or closing countries moves it with the rows, and bids move impressions."""
+    days, reports_eligible = history.days, history.reports_eligible
+    traffic = np.maximum(days.eligible_impressions, days.impressions)
+    rows = np.nan_to_num(history.relative(days.rows), nan=1)
+    by_bids = np.fmax(history.relative(history.mean_bid), 1) ** THRESHOLDS.max_cost_elasticity
+    most = np.maximum(rows, 1) * np.where(reports_eligible, 1, by_bids)
+    least = np.minimum(rows, 1) * reports_eligible
+    # Days with eligible impressions do not compare with days without them.
+    is_alike = reports_eligible == reports_eligible[:, :7].any(axis=1, keepdims=True)
+    return Ratio(limits, traffic, 1.0 * (is_alike & (traffic > 0)), traffic, most, least)
+
+
+def _booking_rate(history: FunnelHistory, limits: RatioLimits) -> Ratio:
+    days, older = history.days, history.older
+    clicks = np.c_[days.clicks, older.clicks]
+    reported = np.c_[days.clicks * history.calendar.reported_shares, older.clicks]
+    count = np.c_[days.conversions, older.conversions]
+    return Ratio(limits, count, reported, clicks, days=history.column_days)
+
+
+def _booking_value(history: FunnelHistory, limits: RatioLimits) -> Ratio:
+    days, older = history.days, history.older
+    count = np.c_[days.conversions, older.conversions]
+    value = np.c_[days.conversion_value, older.conversion_value]
+    return Ratio(limits, value, count, count, days=history.column_days)
+
+
+@dataclass(frozen=True)
+class RatioTest:
+    name: str
+    figures: Callable[[FunnelHistory, RatioLimits], Ratio]
+    limits: RatioLimits
+    flaws: tuple[Flaw, Flaw]  # of a rise, and of a fall
+    unit: str  # follows the figure in a message
+    scale: float = 1
+
+    def limits_under(self, settings: QualitySettings) -> RatioLimits:
+        rise, fall = map(settings.factor, (f.label for f in self.flaws), self.limits.factors)
+        return replace(self.limits, factors=(rise, fall))
+
+
+# In order: each test leaves out the days that an earlier one has set aside.
+T, F = THRESHOLDS, Flaw
+PRICE = RatioTest("price", _price, T.price, (F.MISPRICED, F.MISPRICED), "a click")
+TESTS = (
+    RatioTest(
+        "click rate",
+        _click_rate,
+        T.click_rate,
+        (F.CLICK_SURGE, F.CLICKLESS),
+        "clicks in 100 impressions",
+        100,
+    ),
+    PRICE,
+    RatioTest("traffic", _traffic, T.traffic, (F.ODD_TRAFFIC, F.ODD_TRAFFIC), "searches a day"),
+    RatioTest(
+        "booking rate",
+        _booking_rate,
+        T.booking_rate,
+        (F.BOOKING_SURGE, F.UNTRACKED),
+        "bookings in 100 clicks",
+        100,
+    ),
+    RatioTest(
+        "booking value", _booking_value, T.booking_value, (F.MISVALUED, F.MISVALUED), "a booking"
+    ),
+)
+
+
+class MarketDays(BaseModel, frozen=True):
+    """What one metasearch's campaigns show of a ratio together, by column."""
+
+    levels: list[float]  # as a factor on the usual level, within what is plausible
+    signs: list[int]  # 1 in a run that is confirmed to be high, and -1 in a low one
+
+
+Markets = dict[str, dict[str, MarketDays]]  # by the test's name, and by metasearch
+
+
+class Verdict:
+    """One test's outcome. `signs` and `suspected` are 1 in a high run and -1 in a low one."""
+
+    def __init__(
+        self,
+        test: RatioTest,
+        history: FunnelHistory,
+        is_usable: Flags,
+        markets: Markets,
+        settings: QualitySettings,
+    ) -> None:
+        self.test, self.history = test, history
+        self.figures = self._counted(test.figures(history, test.limits_under(settings)), is_usable)
+        self.usual, known_starts = self._baseline()
+        level, market_signs = np.ones(self.figures.per.shape), np.zeros(self.figures.per.shape, int)
+        for metasearch, days in markets.get(test.name, {}).items():
+            rows = history.campaigns.metasearch == metasearch
+            level[rows], market_signs[rows] = days.levels, days.signs
+        most, least = self.figures.most * np.fmax(level, 1), self.figures.least * np.fmin(level, 1)
+        self.evidence = Evidence.of(replace(self.figures, most=most, least=least), self.usual)
+        own, suspected = self.evidence.judged(known_starts)
+        hotel = group_codes(history.campaigns.hotel_id)
+        hotel_signs = self.evidence.pooled(hotel).confirmed(THRESHOLDS.campaign_surprisal)[hotel]
+        has_begun = np.cumsum(self.figures.per[:, ::-1], axis=1)[:, ::-1] > 0
+        signs = [
+            own,
+            *(self.evidence.shared_with(s) * has_begun for s in (hotel_signs, market_signs)),
+        ]
+        ignored = [
+            sign for sign, f in zip((1, -1), test.flaws, strict=True) if settings.ignores(f.label)
+        ]
+        self.signs = np.select([each != 0 for each in signs], signs)
+        self.signs[np.isin(self.signs, ignored)] = 0
+        self.suspected = np.where(np.isin(suspected, ignored), 0, suspected)
+
+    @property
+    def flaws(self) -> Ints:
+        return np.select([self.signs > 0, self.signs < 0], self.test.flaws, Flaw.NONE)
+
+    def _rules(self) -> set[str]:
+        return {flaw.label for flaw in self.test.flaws}
+
+    def _column(self, day: date) -> int:
+        """Of a day in the window; for an older day, that of the window's oldest."""
+        return min(self.history.calendar.age(day), self.history.calendar.window_days - 1)
+
+    def _counted(self, figures: Ratio, is_usable: Flags) -> Ratio:
+        """Leaves out the bad days, and those from before a new level that a person accepted."""
+        more = figures.per.shape[1] - is_usable.shape[1]
+        is_counted = np.pad(is_usable, ((0, 0), (0, more)), constant_values=True)
+        for rule in self._rules():
+            for row, accepted in self.history.past.accepted_of(rule):
+                age = self.history.calendar.age(accepted.first_day)
+                is_counted[row, max(age + 1, 0) :] &= age >= self.history.calendar.memory_days
+                if age >= is_usable.shape[1]:  # the periods may mix both levels
+                    is_counted[row, is_usable.shape[1] :] = False
+        return figures.where(is_counted)
+
+    def _baseline(self) -> tuple[Baseline, Flags]:
+        """The usual level, and the columns on which an earlier night found a run to begin."""
+        counted, window = self.figures.per > 0, self.history.calendar.window_days
+        has_data = self.history.days.is_usable & (self.history.days.rows > 0)
+        is_reference, known_starts = counted.copy(), np.zeros(counted.shape, bool)
+        is_reference[:, :window] &= self.history.is_reference
+        stored = np.full(len(counted), np.nan)
+        for rule in self._rules():
+            for row, accepted in self.history.past.accepted_of(rule):
+                if self.history.calendar.age(accepted.first_day) < window:
+                    stored[row], is_reference[row] = accepted.seen, False
+            for row, found in self.history.past.stored_of(rule):
+                start, end = self._column(found.first_day), 0
+                if found.last_day:
+                    end = self.history.calendar.age(found.last_day)
+                if end < window and not self._is_superseded(row, found):
+                    known_starts[row, start] = True
+                    is_reference[row, max(end, 0) : start + 1] = False
+                    if not found.last_day and (start == window - 1 or not is_reference[row].any()):
+                        is_reference[row] = False
+                    days_left = (is_reference[row, :window] & has_data[row]).sum()
+                    if days_left < THRESHOLDS.min_baseline_days and found.usual > 0:
+                        stored[row] = found.usual
+        usual = self.figures.usual_level(is_reference)
+        is_stored = stored > 0
+        variance = np.where(is_stored, self.figures.limits.day_sd**2, usual.variance)
+        return Baseline(np.where(is_stored, stored, usual.level), variance), known_starts
+
+    def _is_superseded(self, row: int, found: Finding) -> bool:
+        """A person has accepted this finding, or a later one of the same ratio."""
+        accepted = (each for each in self.history.past.accepted[row] if each.topic in self._rules())
+        return any(each.first_day >= found.first_day for each in accepted)
+
+    def market_days(self) -> dict[str, MarketDays]:
+        """From the campaigns that are not suspect by themselves, so that none can accuse others."""
+        names, group = np.unique(self.history.campaigns.metasearch, return_inverse=True)
+        is_counted = (self.signs == 0) & (self.suspected == 0)
+        each, whole = (self.evidence.pooled(by, is_counted) for by in (group, 0 * group))
+        # Metasearches often share a tracker or an export, and a small one cannot show it alone.
+        signs, shared = (e.confirmed(THRESHOLDS.metasearch_surprisal) for e in (each, whole))
+        signs = np.where(signs != 0, signs, each.shared_with(np.tile(shared, (len(names), 1))))
+        columns = np.arange(signs.shape[1])
+        is_near = np.abs(columns[:, None] - columns) <= THRESHOLDS.market_level_days // 2
+        prior = THRESHOLDS.market_level_prior
+        total, weight = (table.mean(axis=0) @ is_near for table in (each.total, each.weight))
+        levels = np.exp(each.log_ratio(total + prior * (not each.limits.item_sd), weight + prior))
+        rise, fall = np.sqrt(each.limits.factors)
+        levels = np.clip(levels, 1 / fall, rise).round(3)
+        return {
+            name: MarketDays(levels=levels[row].tolist(), signs=signs[row].tolist())
+            for row, name in enumerate(names)
+        }
+
+    def findings(self) -> Iterator[tuple[int, Finding]]:
+        """One for each confirmed run that reaches into the window, and for a present suspicion."""
+        for row, run in runs_of(self.signs):
+            if run.start < self.history.calendar.window_days:
+                yield row, self._finding(row, run, self.signs[row, run.start])
+        for row, run in runs_of(self.suspected * (self.signs[:, :1] == 0)):
+            if run.start == 0:
+                found = self._finding(row, run, self.suspected[row, 0], SUSPECTED)
+                yield row, found._replace(level="warning", action=Action.HOLD)
+
+    def factor(self, row: int, run: slice) -> float:
+        """How many times its usual level the ratio is, over a run."""
+        return float(self._level(row, run) / self.usual.level[row])
+
+    def _level(self, row: int, run: slice) -> float:
+        per = self.figures.per[row, run]
+        return float(ratio(self.figures.seen[row, run] @ (per > 0), per.sum(), np.nan))
+
+    def _finding(self, row: int, run: slice, sign: int, ending: str = "") -> Finding:
+        calendar, campaigns = self.history.calendar, self.history.campaigns
+        flaw = self.test.flaws[int(sign < 0)]
+        first_day = calendar.day(calendar.column_edges[run.stop] - 1)
+        for known in self.history.past.stored[row]:
+            if known.topic == flaw.label and run.start <= self._column(known.first_day) < run.stop:
+                is_older = calendar.age(known.first_day) >= calendar.window_days
+                first_day = known.first_day if is_older else first_day
+        last_day = calendar.day(run.start) if run.start else None
+        seen, usual = self._level(row, run), float(self.usual.level[row])
+        per, items = self.figures.per[row, run], self.figures.items[row, run]
+        scale = self.test.scale * (
+            per.sum() / (items @ (per > 0) or 1) if self.test is PRICE else 1
+        )
+        figures = (
+            f": {figure(scale * seen)} {self.test.unit}, where {figure(scale * usual)} is usual"
+        )
+        text = f"{flaw.symptom} {days_text(first_day, last_day or calendar.last_day)}"
+        text += figures if scale * seen >= 0 and scale > 0 else ""
+        key = flaw.label, campaigns.hotel_id[row], campaigns.metasearch[row]
+        if last_day:
+            message = f"{text}. Those days are left out. {flaw.fix}"
+            return Finding("warning", *key, message, Action.NONE, first_day, last_day, seen, usual)
+        message = f"{text}. {flaw.fix} {ending or how_to_accept(key[1])}"
+        return Finding("fault", *key, message, self._action(row, run), first_day, None, seen, usual)
+
+    def _action(self, row: int, run: slice) -> Action:
+        """The cost or the bids may be wrong. A huge change at unchanged bids is the cost's unit."""
+        if self.test is not PRICE:
+            return Action.HOLD
+        bids = self.history.relative(self.history.mean_bid)[row, run]
+        have_moved = (np.abs(np.log(bids)) > np.log(THRESHOLDS.unit_factor)).mean() > 0.5
+        is_unit = not abs(np.log(self.factor(row, run))) < np.log(THRESHOLDS.unit_factor)
+        return Action.HOLD_REGARDLESS if is_unit and not have_moved else Action.DOUBT_BIDS
+
+
+def judge_ratios(
+    history: FunnelHistory, markets: Markets, settings: QualitySettings
+) -> Iterator[Verdict]:
+    window = history.calendar.window_days
+    is_usable = history.days.is_usable & (cost_overstatement(history.campaigns, history.days) == 1)
+    for test in TESTS:
+        yield (verdict := Verdict(test, history, is_usable, markets, settings))
+        is_usable = is_usable & (verdict.signs[:, :window] == 0)
+
+
+def days_set_aside(past: PastFindings, calendar: Calendar) -> Iterator[tuple[int, date, date]]:
+    """Each campaign's spans of days that earlier findings keep out of the long memory."""
+    oldest = calendar.day(calendar.memory_days - 1)
+    for row, stored in enumerate(past.stored):
+        yield from ((row, each.first_day, each.last_day) for each in stored if each.last_day)
+    # Values from before an accepted change are in another unit.
+    for row, accepted in past.accepted_of(Flaw.MISVALUED.label):
+        yield row, oldest, accepted.first_day - timedelta(1)
