@@ -13,7 +13,7 @@ import pandas as pd
 import sqlalchemy as sa
 
 from benchmarks.markets import AS_OF, CASES, emptied, prepared
-from benchmarks.references import floor_seconds, plain_seconds
+from benchmarks.references import bare_sums_seconds, plain_seconds
 from benchmarks.solver import compare_solvers
 
 ADSOPT = str(Path(sys.executable).with_name("adsopt"))
@@ -63,7 +63,7 @@ def timed(*words: str, exit_code: int = 0) -> Timing:
 
 def references(case: str, url: str) -> Iterator[Row]:
     """The first try also warms the caches, as the night's load would have."""
-    yield "the floor", Timing(min(floor_seconds(url, AS_OF) for _ in range(2)))
+    yield "the bare sums", Timing(min(bare_sums_seconds(url, AS_OF) for _ in range(2)))
     if case == "535":
         yield "the plain way", Timing(plain_seconds(url, AS_OF))
 

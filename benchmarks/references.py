@@ -15,7 +15,7 @@ from adsopt.store.db.database import Database
 
 KEY = ", ".join(SUBCAMPAIGN)
 SAMPLED_CAMPAIGNS, OPTIONS = 4, 21
-FLOOR = (
+BARE_SUMS = (
     f"""SELECT {KEY}, bid_device, COUNT(*), SUM(eligible_impressions), SUM(impressions),
         SUM(clicks), SUM(cost), SUM(conversions), SUM(conversion_value) FROM observations
         WHERE date BETWEEN :first AND :last GROUP BY {KEY}, bid_device""",
@@ -24,12 +24,12 @@ FLOOR = (
 )
 
 
-def floor_seconds(url: str, as_of: date) -> float:
+def bare_sums_seconds(url: str, as_of: date) -> float:
     """The window by sub-campaign and bid, and older bookings by sub-campaign, without cleaning."""
     # adsopt's own session, or MariaDB would sum on disk and flatter the night.
     with Database(Settings(), url).connect() as connection:
         start = time.perf_counter()
-        for query in FLOOR:
+        for query in BARE_SUMS:
             connection.execute(sa.text(query), _window(as_of)).all()
         return time.perf_counter() - start
 

@@ -149,7 +149,7 @@ class PricePriors:
 @dataclass(frozen=True)
 class BookingRatePriors:
     typical: float = 0.02  # bookings per click
-    swing_days: float = 10  # in which a swing fades to 37%. Slower changes count as drift
+    swing_days: float = 12  # in which a swing fades to 37%. Slower changes count as drift
     terms: tuple[Term, ...] = (
         *_intercept(hotel=0.4, country=0.25, device=0.3, sub=0.15),
         # Swings explain the milder surprises, so one that remains is more readily a jump.

@@ -24,7 +24,8 @@ from adsopt.models.priors import PRIORS
 
 SUBSAMPLE_HOTELS = 60  # auctions yield so much data that more hotels would add nothing
 SUBSAMPLE_ITERATIONS, FULL_ITERATIONS = 5, 2
-FULL_VALUE_ITERATIONS = 10  # bookings are few, so drift and swing take longer to tell apart
+# Bookings are few, so their rate's drift and swing take more hotels and longer to tell apart.
+SWING_HOTELS, SWING_ITERATIONS = 100, 8
 
 
 class MarketPrior(BaseModel, frozen=True):
@@ -74,10 +75,16 @@ def _learn_auctions(
 
 def _learn_values(few: Portfolio, full: Portfolio, usual: UsualScales) -> dict[str, StagePrior]:
     stages: dict[str, StagePrior] = {}
-    for portfolio, iterations in ((few, SUBSAMPLE_ITERATIONS), (full, FULL_VALUE_ITERATIONS)):
+    more = full.of_hotels(fixed_sample(full.campaigns.hotel_id, SWING_HOTELS))
+    for portfolio, iterations, names in (
+        (few, SUBSAMPLE_ITERATIONS, list(VALUE_STAGES)),
+        (more, SWING_ITERATIONS, ["booking rate"]),
+        (full, FULL_ITERATIONS, list(VALUE_STAGES)),
+    ):
         scales, groups = Scales.of(portfolio, usual), Groups.of(portfolio)
-        for name, stage in VALUE_STAGES.items():
-            stages[name], _ = learn(stage(portfolio, scales), groups, iterations, stages.get(name))
+        for name in names:
+            stage = VALUE_STAGES[name](portfolio, scales)
+            stages[name], _ = learn(stage, groups, iterations, stages.get(name))
     return stages
 
 

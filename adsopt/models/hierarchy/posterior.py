@@ -38,7 +38,7 @@ class SufficientStatistics:
         information -= rows.mT @ gain
         score -= rows.mT @ fit
         return cls(
-            information=_sum_at(layout.pairs, slots @ information @ slots.T),
+            information=_sum_at(layout.pairs, slots @ np.tensordot(information, slots, (2, 1))),
             score=_sum_at(layout.effects, slots @ score),
             individual_fit=fit[:, :, 0],
             own_gain=gain,
@@ -116,7 +116,7 @@ class Posterior:
 
     def shared_variance(self, loadings: Floats) -> Floats:
         """Of loadings · the effects that a sub-campaign shares, as [sub-campaign, cell]."""
-        slots = loadings @ self.layout.slot_to_feature.T
+        slots = np.tensordot(loadings, self.layout.slot_to_feature, (2, 1))
         return np.asarray(np.vecdot(slots @ self._slot_covariance, slots))
 
     def variance_of_totals(self, loadings: Floats) -> Floats:

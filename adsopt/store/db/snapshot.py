@@ -101,7 +101,7 @@ class Snapshot:
         found: list[Any] = []
         for chunk in [[each] for each in ids] if one_at_a_time else [ids]:
             result = self.connection.execute(query, {"ids": chunk})
-            found += result.all()
+            found += map(tuple, result.all())  # pandas inspects a Row far more slowly
         cells = pd.DataFrame(found, columns=list(result.keys()), dtype=object)
         return self.normalised(cells, dates=["date"])
 
@@ -145,7 +145,7 @@ class Snapshot:
     ) -> pd.DataFrame:
         """Run a query, and return its rows normalised."""
         result = self.connection.execute(query)
-        cells = pd.DataFrame(result.all(), columns=list(result.keys()), dtype=object)
+        cells = pd.DataFrame(map(tuple, result.all()), columns=list(result.keys()), dtype=object)
         return self.normalised(cells, texts=texts, dates=dates)
 
     def normalised(
