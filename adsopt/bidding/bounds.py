@@ -31,8 +31,8 @@ TOO_FAR_APART = (
 FAULTS = (IMPOSSIBLE_LIMITS, UNKNOWN_BID, TOO_FAR_APART)
 SWITCHED_OFF = "Switched off, and stays off."
 MAY_BE_OFF = (
-    "No advice: with no recent traffic and no row in the bids table, it may be switched off. "
-    "To start it, add its row."
+    "No advice: it has no recent traffic, and may be switched off. To start it, set its bid on "
+    "the platform and record that in the bids table."
 )
 LOCKED = "Locked at this bid by equal limits."
 TO_LIMIT = "Outside its limits, so it goes straight to the nearest."

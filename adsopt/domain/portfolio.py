@@ -69,13 +69,14 @@ class SubCampaigns(Columns):
     is_spending: Flags  # it may cost money tonight, even if adsopt sets no bid for it
     live_days: Floats  # for how many of the newest days it has been open and switched on
     silent_days: Floats  # the age of its newest row in the window; NaN without one
-    may_be_off: Flags  # it has no recorded bid, and no recent rows to show that it runs
+    may_be_off: Flags  # it has no recent rows, and either no recorded bid or an accepted silence
     bid_in_force: Floats  # the newer of its row in the bids table and its last bid_device
     is_bid_confirmed: Flags  # those two agree
     current_bid: Floats  # the same, except on a rerun: then the bid before tonight's suggestion
     week_ago_bid: Floats
     anchor_bid: Floats  # the bid that a person last set
     anchor_is_new: Flags  # the anchor is not stored yet
+    replaced_bid: Floats  # where a person has just changed the bid: the one that a night last saw
     starting_bid: Floats  # from a cold-start method, for a sub-campaign that has never run
     min_bid: Floats
     max_bid: Floats

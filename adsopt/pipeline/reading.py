@@ -8,7 +8,7 @@ import pandas as pd
 
 from adsopt.domain.calendar import Calendar
 from adsopt.domain.columns import Flags
-from adsopt.domain.portfolio import Portfolio
+from adsopt.domain.portfolio import Bookings, Portfolio
 from adsopt.models.funnel.market import fixed_sample
 from adsopt.pipeline.billing import with_billed_cost
 from adsopt.pipeline.reopening import with_last_season
@@ -21,7 +21,7 @@ from adsopt.quality.old_outages import (
     without_old_outages,
     without_old_periods,
 )
-from adsopt.quality.ratios import FunnelHistory, days_set_aside
+from adsopt.quality.ratios import FunnelHistory, days_set_aside, standing_acceptances
 from adsopt.quality.review import reviewed
 from adsopt.settings import QualitySettings
 from adsopt.store.db.snapshot import Snapshot
@@ -51,12 +51,13 @@ class UncheckedDays:
 def read_unchecked_days(calendar: Calendar, snapshot: Snapshot, hotels: list[str]) -> UncheckedDays:
     campaigns = read_campaigns(snapshot, hotels, calendar.as_of)
     past = read_past_findings(snapshot, campaigns, calendar.as_of)
+    days = read_days(snapshot, campaigns, calendar)
+    no_older = Bookings(*np.zeros((4, len(campaigns), len(calendar.older_edges) - 1)))
+    past = standing_acceptances(FunnelHistory(calendar, campaigns, days, no_older, past))
     older = read_older_bookings(snapshot, campaigns, calendar, days_set_aside(past, calendar))
-    days, totals = (
-        read_days(snapshot, campaigns, calendar),
-        older_totals(older, campaigns, calendar),
+    history = FunnelHistory(
+        calendar, campaigns, days, older_totals(older, campaigns, calendar), past
     )
-    history = FunnelHistory(calendar, campaigns, days, totals, past)
     return UncheckedDays(history, row_checks.read_stops(snapshot, campaigns, calendar), older)
 
 

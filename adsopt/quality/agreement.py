@@ -91,11 +91,17 @@ def _bids(
     rank = np.where((traffic.bid > 0) & ~is_same, 100 * traffic.period + distance, np.inf)
     before = np.take_along_axis(traffic.bid, np.nan_to_num(rank).argmin(1)[:, None], axis=1)[:, 0]
     before = np.where(np.isfinite(rank).any(axis=1), before, np.nan)
+    # A table that was rescaled as a whole shows no earlier bid, but the earlier nights do.
+    has_replaced = np.abs(np.log(traffic.bid / subs.replaced_bid[:, None])) < np.log(2)
+    is_rewritten = (subs.replaced_bid > 0) & ~has_replaced.any(axis=1)
+    before = np.where(is_rewritten, subs.replaced_bid, before)
     change = bid / before
     raised = settings.factor(Rule.DOUBTFUL_BID, THRESHOLDS.bid_raise)
     has_leapt = (change > raised) | (change < 1 / max(raised, THRESHOLDS.bid_cut))
-    is_unconfirmed = has_leapt & subs.anchor_is_new & ~_is_confirmed(portfolio, is_same, change)
-    for row, sub in _worst(portfolio, is_unconfirmed, np.abs(np.log(change))):
+    is_new = subs.anchor_is_new & ~subs.is_bid_confirmed
+    is_unconfirmed = has_leapt & (is_rewritten | ~_has_run(portfolio, is_same, change))
+    is_unconfirmed |= _moved_no_price(portfolio, is_same, np.where(is_new, change, np.nan))
+    for row, sub in _worst(portfolio, is_new & is_unconfirmed, np.abs(np.log(change))):
         text = (
             f"The bid for {_name(portfolio, sub)} is recorded as {bid_text(bid[sub])}, but it ran "
             f"at {figure(before[sub])} before, and nothing confirms the change. It may be in "
@@ -104,8 +110,8 @@ def _bids(
         yield Contradiction(row, Rule.DOUBTFUL_BID, Action.DOUBT_BIDS, bid[sub], before[sub], text)
 
 
-def _is_confirmed(portfolio: Portfolio, at_current_bid: Flags, change: Floats) -> Flags:
-    """Both records of the bid agree, or it has run at a cost that fits it."""
+def _has_run(portfolio: Portfolio, at_current_bid: Flags, change: Floats) -> Flags:
+    """The current bid has run, at a cost that fits it."""
     subs, traffic = portfolio.subs, portfolio.traffic
     prices = ratio(traffic.cost, traffic.clicks * traffic.bid, np.nan)
     usual = group_medians(subs.campaign, prices, len(portfolio.campaigns))[subs.campaign]
@@ -113,7 +119,23 @@ def _is_confirmed(portfolio: Portfolio, at_current_bid: Flags, change: Floats) -
     is_unchanged = np.abs(np.log(price * change / usual)) < np.abs(np.log(price / usual))
     has_run = (traffic.days * at_current_bid).sum(axis=1) >= THRESHOLDS.min_baseline_days
     has_run |= (traffic.clicks * at_current_bid).sum(axis=1) >= THRESHOLDS.few_clicks
-    return np.asarray(subs.is_bid_confirmed | (has_run & ~is_unchanged))
+    return np.asarray(has_run & ~is_unchanged)
+
+
+def _moved_no_price(portfolio: Portfolio, at_current_bid: Flags, change: Floats) -> Flags:
+    """Large changes of bid that, over their whole campaign, left the cost of a click as it was."""
+    traffic = portfolio.traffic
+    cells = np.array([at_current_bid, ~at_current_bid])
+    clicks, cost = ((table * cells).sum(axis=2) for table in (traffic.clicks, traffic.cost))
+    now, before = np.log(ratio(cost, clicks, np.nan))
+    is_large = (np.abs(np.log(change)) > np.log(THRESHOLDS.large_bid_change)) & (cost > 0).all(0)
+    in_bid, in_price = np.where(is_large, [np.log(change), now - before], 0)
+    precision = ratio(clicks.prod(axis=0), clicks.sum(axis=0)) / THRESHOLDS.price.item_sd**2
+    information = portfolio.total(precision * in_bid**2)
+    elasticity = ratio(portfolio.total(precision * in_bid * in_price), information)
+    least = min(THRESHOLDS.price_elasticities)
+    is_flat = (elasticity < least / 2) & ((least - elasticity) * np.sqrt(information) > 3)
+    return np.asarray(is_large & is_flat[portfolio.subs.campaign])
 
 
 def _limits(
@@ -146,7 +168,10 @@ def _limits(
             + (f", {effect}{amount(budget[row])}" if overspends[row] else "")
             + ". The limit may be in cents, or mistyped. Correct constraints or bid_limits."
         )
-        yield Contradiction(row, Rule.BID_LIMIT, Action.WAIT, subs.min_bid[sub], bid[sub], text)
+        # Totals, so that accepting a lock of one bid does not accept that minimum for the others.
+        own = is_raised & (subs.campaign == row)
+        totals = subs.min_bid[own].sum(), bid[own].sum()
+        yield Contradiction(row, Rule.BID_LIMIT, Action.WAIT, *totals, text)
 
 
 def _floors(
@@ -172,7 +197,7 @@ def _floors(
     before = _before(past, Rule.ROI_FLOOR, past.min_roi)
     has_leapt = np.abs(np.log(ratio(floor + (floor == 0) * before, before, 1))) > np.log(factor)
     for row in np.flatnonzero((floor > 0) & (is_far | has_leapt | (floor < 1))).tolist():
-        value, usual = floor[row], np.nan
+        value = floor[row]
         if value < 1:
             text = (
                 f"Its min_roi of {value:g} would accept {value:g} of revenue for each 1 spent. If "
@@ -186,7 +211,7 @@ def _floors(
             )
         else:
             text = f"Its min_roi went from {before[row]:g} to {value:g}. Correct it if mistyped."
-        usual = before[row] if has_leapt[row] else usual
+        usual = before[row] if has_leapt[row] else np.nan
         yield Contradiction(row, Rule.ROI_FLOOR, Action.HOLD, value, usual, text)
 
 
@@ -196,14 +221,17 @@ def _budgets(
     """A budget that was holding the spend back, and has grown far overnight."""
     budgets, before = pace(portfolio), _before(past, Rule.BUDGET, past.budget)
     campaigns, factor = portfolio.campaigns, settings.factor(Rule.BUDGET, THRESHOLDS.budget_raise)
-    is_daily = np.isnan(campaigns.monthly_budget) & np.isnan(campaigns.total_budget)
-    was_binding = (before > 0) & (before < THRESHOLDS.binding_budget * recent_spend(portfolio))
-    has_leapt = np.isfinite(budgets.tonight) & (budgets.tonight > factor * before)
-    for row in np.flatnonzero(is_daily & was_binding & has_leapt).tolist():
-        budget = budgets.tonight[row]
+    spend = recent_spend(portfolio)
+    was_binding = (before > 0) & (before < THRESHOLDS.binding_budget * spend)
+    # Against the spend too, since a month's last days may have had next to no budget.
+    has_leapt = np.isfinite(budgets.tonight) & (budgets.tonight > factor * np.fmax(before, spend))
+    for row in np.flatnonzero(was_binding & has_leapt).tolist():
+        name = f"{budgets.source[row]}_budget"
+        budget = getattr(campaigns, name)[row]
         text = (
-            f"Its daily_budget went from {amount(before[row])} to {amount(budget)}. It may be in "
-            "cents, or be a month's budget. Correct it."
+            f"Its budget for a day went from {amount(before[row])} to "
+            f"{amount(budgets.tonight[row])}, with a {name} of {amount(budget)}. One of its "
+            "budgets may be in cents, or be meant for a longer time. Correct it."
         )
         yield Contradiction(row, Rule.BUDGET, Action.HOLD, budget, before[row], text)
 
@@ -216,7 +244,7 @@ def _before(past: PastFindings, rule: Rule, last_night: Floats) -> Floats:
     return before
 
 
-def cost_overstatement(campaigns: Campaigns, days: DailyTotals) -> Floats:
+def cost_overstatement(campaigns: Campaigns, days: DailyTotals, past: PastFindings) -> Floats:
     """[campaign, age]: 100 or 1,000,000 where the cost is in cents or micros, and otherwise 1.
 
     This needs no earlier day that was right: the price contradicts two other inputs at once.
@@ -245,5 +273,6 @@ def cost_overstatement(campaigns: Campaigns, days: DailyTotals) -> Floats:
 
     # Where only a few days are wrong, the test of surprise finds them, with their true factor.
     is_wrong = is_absurd(medians(price)[:, None]) & ~(price < medians(price)[:, None] / 20)
+    is_wrong[[row for row, _ in past.accepted_of(Rule.WRONG_COST)]] = False
     unit = np.where(is_absurd(medians(price)[:, None] / CENTS), MICROS, CENTS)
     return np.where(is_wrong & (days.rows > 0), unit, 1)

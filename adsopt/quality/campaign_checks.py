@@ -28,7 +28,7 @@ UNLISTED = (
     "metasearches_countries."
 )
 MISSING_BIDS = (
-    "Some days in {} have no known bid, or an implausible one, so they are not used to fit the "
+    "Some days in {} have no known bid, or an implausible one, so they say little about the "
     "curves. Add the earlier rows to bids, or load bid_device in the same unit."
 )
 OUTSIDE_LIMITS = (

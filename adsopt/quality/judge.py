@@ -8,7 +8,6 @@ from pydantic import BaseModel
 from adsopt.domain.columns import Flags, Floats, Ints
 from adsopt.domain.portfolio import Campaigns, DailyTotals
 from adsopt.quality import copies, volume
-from adsopt.quality.agreement import cost_overstatement
 from adsopt.quality.day_statistics import current_run, has_begun, medians_where, runs_of
 from adsopt.quality.findings import Finding
 from adsopt.quality.flaws import Flaw, RowChecks
@@ -71,7 +70,7 @@ def judge_days(
     """The Flaw of each day and then of each older period, and the findings about ratios."""
     window, periods = history.calendar.window_days, history.older.clicks.shape[1]
     flaws = _row_flaws(history, loads, row_checks)
-    flaws[_is_mispriced_throughout(history, flaws)] = Flaw.MISPRICED
+    flaws[(history.cost_overstatement > 1) & (flaws == Flaw.NONE)] = Flaw.MISPRICED
     flaws = _with_earlier_findings(flaws, history, row_checks.stops)
     flaws[np.isin(flaws, [flaw for flaw in Flaw if settings.ignores(flaw.label)])] = Flaw.NONE
     is_usable = has_begun(history.days.rows) & (flaws == Flaw.NONE)
@@ -93,13 +92,6 @@ def usable_days(history: FunnelHistory, flaws: Ints) -> Flags:
             if accepted.usual > 0:
                 is_usable[row, max(history.calendar.age(accepted.first_day) + 1, 0) :] = False
     return np.asarray(is_usable)
-
-
-def _is_mispriced_throughout(history: FunnelHistory, flaws: Ints) -> Flags:
-    is_wrong = cost_overstatement(history.campaigns, history.days) > 1
-    for row, _ in history.past.accepted_of(Flaw.MISPRICED.label):
-        is_wrong[row] = False
-    return np.asarray(is_wrong & (flaws == Flaw.NONE))
 
 
 def _row_flaws(history: FunnelHistory, loads: LoadChecks, row_checks: RowChecks) -> Ints:
@@ -158,8 +150,7 @@ def overstated_cost(
     """How many times too high each day's cost is: from repeated loads, and from a wrong unit."""
     days = history.days
     is_doubled = loads.has(Flaw.DOUBLED, history.campaigns, days.rows.shape[1])
-    is_mispriced = _is_mispriced_throughout(history, np.zeros(days.rows.shape, int))
-    unit = np.where(is_mispriced, cost_overstatement(history.campaigns, days), 1)
+    unit = history.cost_overstatement.copy()
     prices = Verdict(PRICE, history, unit == 1, {}, settings)
     for row, run in runs_of(prices.signs):
         if abs(np.log(factor := prices.factor(row, run))) > np.log(THRESHOLDS.unit_factor):

@@ -15,7 +15,7 @@ from adsopt.domain.joining import stacked
 from adsopt.domain.money import figure
 from adsopt.domain.portfolio import Bookings, Campaigns, DailyTotals
 from adsopt.quality.agreement import cost_overstatement
-from adsopt.quality.day_statistics import days_text, medians_where, runs_of
+from adsopt.quality.day_statistics import current_run, days_text, medians_where, runs_of, surprisal
 from adsopt.quality.findings import Action, Finding, PastFindings, how_to_accept
 from adsopt.quality.flaws import Flaw
 from adsopt.quality.surprises import Baseline, Evidence, Ratio
@@ -62,6 +62,10 @@ class FunnelHistory:
         """Each day's value over the reference days' median; NaN where either is not above 0."""
         usual = medians_where(self.is_reference & (values > 0), values)[:, None]
         return np.where(values > 0, values / usual, np.nan)
+
+    @cached_property
+    def cost_overstatement(self) -> Floats:
+        return cost_overstatement(self.campaigns, self.days, self.past)
 
     @cached_property
     def reports_eligible(self) -> Flags:
@@ -179,6 +183,7 @@ class MarketDays(BaseModel, frozen=True):
 
     levels: list[float]  # as a factor on the usual level, within what is plausible
     signs: list[int]  # 1 in a run that is confirmed to be high, and -1 in a low one
+    many_have_risen: bool  # more hotels than chance explains, as when they share a booking tag
 
 
 Markets = dict[str, dict[str, MarketDays]]  # by the test's name, and by metasearch
@@ -202,16 +207,27 @@ class Verdict:
         for metasearch, days in markets.get(test.name, {}).items():
             rows = history.campaigns.metasearch == metasearch
             level[rows], market_signs[rows] = days.levels, days.signs
+        many_have_risen = any(days.many_have_risen for days in markets.get(test.name, {}).values())
         most, least = self.figures.most * np.fmax(level, 1), self.figures.least * np.fmin(level, 1)
         self.evidence = Evidence.of(replace(self.figures, most=most, least=least), self.usual)
         own, suspected = self.evidence.judged(known_starts)
         hotel = group_codes(history.campaigns.hotel_id)
-        hotel_signs = self.evidence.pooled(hotel).confirmed(THRESHOLDS.campaign_surprisal)[hotel]
+        of_hotels = self.evidence.pooled(hotel)
+        runs = of_hotels.located()
+        surprisals = of_hotels.surprisals(runs)
+        has_risen = (runs > 0) & (surprisals > THRESHOLDS.shared_rise_surprisal)
+        self.hotel_has_risen = has_risen[:, 0]
+        is_confirmed = surprisals > THRESHOLDS.campaign_surprisal
+        is_confirmed |= current_run(has_risen) & many_have_risen
+        hotel_signs = (runs * is_confirmed)[hotel]
+        hotel_suspected = (runs * (surprisals > THRESHOLDS.suspect_surprisal))[hotel]
         has_begun = np.cumsum(self.figures.per[:, ::-1], axis=1)[:, ::-1] > 0
         signs = [
             own,
             *(self.evidence.shared_with(s) * has_begun for s in (hotel_signs, market_signs)),
         ]
+        shared = self.evidence.shared_with(hotel_suspected) * has_begun
+        suspected = np.where(suspected[:, :1] != 0, suspected, shared)
         ignored = [
             sign for sign, f in zip((1, -1), test.flaws, strict=True) if settings.ignores(f.label)
         ]
@@ -290,8 +306,16 @@ class Verdict:
         levels = np.exp(each.log_ratio(total + prior * (not each.limits.item_sd), weight + prior))
         rise, fall = np.sqrt(each.limits.factors)
         levels = np.clip(levels, 1 / fall, rise).round(3)
+        risen = self.hotel_has_risen
+        expected = len(risen) * THRESHOLDS.rises_by_chance
+        many = surprisal(risen.sum(), expected, THRESHOLDS.rises_by_chance_cv, is_high=True)
+        many_have_risen = bool(many > THRESHOLDS.many_rises_surprisal)
         return {
-            name: MarketDays(levels=levels[row].tolist(), signs=signs[row].tolist())
+            name: MarketDays(
+                levels=levels[row].tolist(),
+                signs=signs[row].tolist(),
+                many_have_risen=many_have_risen,
+            )
             for row, name in enumerate(names)
         }
 
@@ -301,9 +325,18 @@ class Verdict:
             if run.start < self.history.calendar.window_days:
                 yield row, self._finding(row, run, self.signs[row, run.start])
         for row, run in runs_of(self.suspected * (self.signs[:, :1] == 0)):
-            if run.start == 0:
+            if run.start == 0 and self._began_with_new_bids(row, run):
+                yield row, self._finding(row, run, self.suspected[row, 0])  # no hold repeats those
+            elif run.start == 0:
                 found = self._finding(row, run, self.suspected[row, 0], SUSPECTED)
                 yield row, found._replace(level="warning", action=Action.HOLD)
+
+    def _began_with_new_bids(self, row: int, run: slice) -> bool:
+        before = self.history.mean_bid[row, run.stop :]
+        if self.test is not PRICE or not before.any():
+            return False
+        change = ratio(self.history.mean_bid[row, run].max(), before[before > 0][0])
+        return bool(change > 0 and abs(np.log(change)) > np.log(THRESHOLDS.large_bid_change))
 
     def factor(self, row: int, run: slice) -> float:
         """How many times its usual level the ratio is, over a run."""
@@ -353,10 +386,27 @@ def judge_ratios(
     history: FunnelHistory, markets: Markets, settings: QualitySettings
 ) -> Iterator[Verdict]:
     window = history.calendar.window_days
-    is_usable = history.days.is_usable & (cost_overstatement(history.campaigns, history.days) == 1)
+    is_usable = history.days.is_usable & (history.cost_overstatement == 1)
     for test in TESTS:
         yield (verdict := Verdict(test, history, is_usable, markets, settings))
         is_usable = is_usable & (verdict.signs[:, :window] == 0)
+
+
+def standing_acceptances(history: FunnelHistory) -> PastFindings:
+    """Without the accepted levels that have passed: the ratio has been back at its old one."""
+    past, calendar, accepted = history.past, history.calendar, history.past.accepted.copy()
+    for test in TESTS:
+        for row, found in (pair for f in set(test.flaws) for pair in past.accepted_of(f.label)):
+            if not (found.usual > 0 and found.seen >= 0):
+                continue
+            figures = test.figures(history.take(np.arange(len(past)) == row), test.limits)
+            level = max(found.seen, found.usual / THRESHOLDS.deepest_accepted_fall)
+            evidence = Evidence.of(figures, Baseline(np.array([level]), np.zeros(1)))
+            days = min(max(calendar.age(found.first_day) + 1, 0), calendar.window_days)
+            odds = np.cumsum([0, *evidence.log_odds(np.log(found.usual / level))[0, :days]])
+            if (odds - np.minimum.accumulate(odds)).max() > THRESHOLDS.return_log_odds:
+                accepted[row] = tuple(each for each in accepted[row] if each is not found)
+    return replace(past, accepted=accepted)
 
 
 def days_set_aside(past: PastFindings, calendar: Calendar) -> Iterator[tuple[int, date, date]]:

@@ -33,9 +33,11 @@ def reviewed(
 ) -> Portfolio:
     """With its `findings`. A campaign that must wait for a person also gets a `fault`."""
     portfolio = with_silence_explained(portfolio)
-    found = [*about_ratios, *_bad_newest_days(portfolio, about_ratios), *_lost_clicks(portfolio)]
+    found = [*about_ratios, *_bad_newest_days(portfolio, about_ratios)]
+    found += _lost_clicks(portfolio, past)
     explained = {row for row, each in found if each.level == "fault"}
-    found += [pair for pair in stopped_traffic(portfolio, past) if pair[0] not in explained]
+    stopped, is_off = stopped_traffic(portfolio, past)
+    found += [pair for pair in stopped if pair[0] not in explained]
     is_live = is_running(portfolio) & (portfolio.total(portfolio.subs.is_open) > 0)
     is_live &= portfolio.campaigns.fault == ""
     found += [pair for pair in contradictions(portfolio, past, settings) if is_live[pair[0]]]
@@ -55,6 +57,8 @@ def reviewed(
         current_bid=np.where(is_unknown, np.nan, subs.current_bid),
         bid_in_force=np.where(is_unknown, np.nan, subs.bid_in_force),
         anchor_is_new=subs.anchor_is_new & ~is_unknown,
+        may_be_off=subs.may_be_off | (is_off & subs.is_open),
+        is_spending=subs.is_spending & ~is_off,
     )
     campaigns = replace(portfolio.campaigns, fault=fault)
     return replace(portfolio, campaigns=campaigns, subs=subs)
@@ -88,11 +92,12 @@ def _bad_newest_days(portfolio: Portfolio, about_ratios: list[tuple[int, Finding
         yield row, Finding("fault", *key, message, action, since, None, seen, usual)
 
 
-def _lost_clicks(portfolio: Portfolio) -> Found:
+def _lost_clicks(portfolio: Portfolio, past: PastFindings) -> Found:
     """Cleaning dropped every click, so what remains looks like a campaign without demand."""
     costless = [CLEANING_RULES.index("clicks without cost"), 0]  # 0: a missing number
     dropped, campaigns = portfolio.dropped_rows[:, costless].sum(axis=1), portfolio.campaigns
     is_lost = (dropped >= THRESHOLDS.many_dropped_rows) & ~portfolio.days.clicks.any(axis=1)
+    is_lost[[row for row, f in past.accepted_of(Flaw.CLICKLESS.label) if np.isnan(f.seen)]] = False
     for row in np.flatnonzero(is_lost).tolist():
         key = Flaw.CLICKLESS.label, campaigns.hotel_id[row], campaigns.metasearch[row]
         yield (

@@ -1,6 +1,5 @@
 """Rows that have stopped: those of a whole campaign, of one of its devices, or of a country."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
 
@@ -27,17 +26,30 @@ def with_silence_explained(portfolio: Portfolio) -> Portfolio:
     return replace(portfolio, days=days, flaws=np.where(is_real_zero, Flaw.NONE, portfolio.flaws))
 
 
-def stopped_traffic(portfolio: Portfolio, past: PastFindings) -> Iterator[tuple[int, Finding]]:
-    """Devices and countries that are open and switched on, yet have had no rows of late."""
+def stopped_traffic(
+    portfolio: Portfolio, past: PastFindings
+) -> tuple[list[tuple[int, Finding]], Flags]:
+    """Devices and countries that are open and switched on, yet have had no rows of late.
+
+    Those whose silence a person has accepted get no finding, and are flagged by sub-campaign.
+    """
     subs, calendar, campaigns = portfolio.subs, portfolio.calendar, portfolio.campaigns
     found: dict[int, list[tuple[str, int, float]]] = {}
+    findings, is_off = [], np.zeros(len(subs), bool)
+    for row, days in enumerate(current_run(portfolio.days.rows == 0).sum(axis=1).tolist()):
+        if days and past.accepted[row]:
+            own = subs.campaign == row
+            is_off[own] = _is_accepted(portfolio, past, own, row, days)
     for names in (subs.device, subs.user_country):
         group = group_codes(subs.campaign, names)
         is_stopped, silent_days, usual = _stopped_groups(portfolio, group, past)
         for number in np.flatnonzero(is_stopped):
             sub = int((group == number).argmax())
-            part = names[sub], int(silent_days[number]), usual[number]
-            found.setdefault(int(subs.campaign[sub]), []).append(part)
+            row, days = int(subs.campaign[sub]), int(silent_days[number])
+            if _is_accepted(portfolio, past, group == number, row, days):
+                is_off |= group == number
+            else:
+                found.setdefault(row, []).append((names[sub], days, usual[number]))
     for row, parts in found.items():
         name, days, usual_traffic = max(parts, key=lambda part: part[2])
         earlier = past.still_open(row, Flaw.STOPPED.label)
@@ -53,7 +65,25 @@ def stopped_traffic(portfolio: Portfolio, past: PastFindings) -> Iterator[tuple[
             f"{how_to_accept(campaigns.hotel_id[row])}"
         )
         key = flaw.label, campaigns.hotel_id[row], campaigns.metasearch[row]
-        yield row, Finding("fault", *key, message, Action.HOLD, since, None, 0, usual_traffic)
+        findings.append(
+            (row, Finding("fault", *key, message, Action.HOLD, since, None, 0, usual_traffic))
+        )
+    return findings, is_off
+
+
+def _is_accepted(
+    portfolio: Portfolio, past: PastFindings, members: Flags, row: int, silent_days: int
+) -> bool:
+    """Whether a person accepted a silence of this campaign after these sub-campaigns' began."""
+    calendar = portfolio.calendar
+    since = calendar.day(silent_days - 1)
+    if silent_days == calendar.window_days:
+        # Only the period of their last click is known, unless an open finding has the day.
+        period = portfolio.bookings.clicks[members].any(axis=0).argmax()
+        newest, oldest = map(calendar.day, calendar.memory_edges[period : period + 2])
+        starts = (f.first_day for f in past.stored[row] if f.topic in RULES and not f.last_day)
+        since = max([oldest, *(day for day in starts if day <= newest + timedelta(7))])
+    return any(f.topic in RULES and f.last_day >= since for f in past.accepted[row])
 
 
 def _stopped_groups(
@@ -94,10 +124,6 @@ def _stopped_groups(
     is_stopped &= (usual >= THRESHOLDS.stopped_share * whole) & should_be_running(portfolio)[
         campaign
     ]
-    for number in np.flatnonzero(is_stopped):
-        since = calendar.day(silent_days[number]) + timedelta(1)
-        accepted = (f for f in past.accepted[campaign[number]] if f.topic in RULES)
-        is_stopped[number] = not any(f.last_day >= since or is_older[number] for f in accepted)
     return is_stopped, silent_days, usual
 
 

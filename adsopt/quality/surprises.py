@@ -117,8 +117,11 @@ class Evidence:
 
     def log_likelihood(self, sign: int, power: int = 1) -> Floats:
         """That a column lies at this power of the largest plausible factor, rather than at 1."""
-        side = SIGNS.index(sign)
-        shift = sign * power * np.log(self.limits.factors[side])
+        return self.log_odds(sign * power * np.log(self.limits.factors[SIGNS.index(sign)]))
+
+    def log_odds(self, shift: float) -> Floats:
+        """That a column's log ratio is `shift`, rather than 0."""
+        side = int(shift < 0)
         penalty = shift**2 / 2 if self.limits.item_sd else np.expm1(shift)
         return np.asarray(self.total[side] * shift - self.weight[side] * penalty)
 

@@ -71,7 +71,13 @@ class Thresholds:
     campaign_surprisal: float = 18  # confirms a run; high, as every campaign is tested every night
     metasearch_surprisal: float = 11  # the same for a whole metasearch, tested once a night
     suspect_surprisal: float = 10  # holds a campaign's bids, without reporting a fault
+    shared_rise_surprisal: float = 5  # confirms a hotel's rise, if many hotels have one at once
+    rises_by_chance: float = 0.01  # the share of hotels that have such a rise on a normal night
+    rises_by_chance_cv: float = 0.3  # of that share
+    many_rises_surprisal: float = 9  # of the number of those hotels, for them to be many
     known_surprisal: float = 5  # keeps a run that an earlier night confirmed
+    return_log_odds: float = 8  # that a ratio is back at its old level, to end an acceptance
+    deepest_accepted_fall: float = 1000  # stands in for a fall to 0 in that test
     old_period_surprisal: float = 3.5  # only triggers a query of a campaign's older days
     market_level_days: int = 3  # a metasearch's level is a moving average over these
     market_level_prior: float = 5  # the weight of a level of 1 in that average
@@ -83,6 +89,7 @@ class Thresholds:
     # Inputs that contradict each other (agreement.py, bids.py).
     bid_raise: float = 3  # a limit, or an unconfirmed record, may raise a bid by this factor
     bid_cut: float = 5  # and an unconfirmed record may lower it by this one
+    large_bid_change: float = 1.8  # a bid that moves by this factor must move the cost of a click
     same_bid: float = 1.15  # bids, or spends, within this factor count as the same
     bid_in_click_costs: float = 15  # a bid of more than this many clicks' cost is in another unit
     few_clicks: int = 5  # fewer say too little about their cost

@@ -43,6 +43,12 @@ def test_check_does_not_ask_for_the_closed_days(sqlite_agency, days, reopened, h
     assert agency.run("check", "--as-of", AS_OF, "--format", "json").stdout.strip() == "[]"
 
 
+def test_nor_for_traffic_that_takes_no_bid(sqlite_agency):
+    agency = closed_for(sqlite_agency, 120)
+    agency.insert("observations", agency.read("observations").assign(user_country="ZZ"))
+    assert agency.suggest().reason.str.contains(NOTE).all()
+
+
 @pytest.mark.parametrize(("reopened", "is_noted"), [(4, True), (5, False)])
 def test_four_new_days_replace_last_season(sqlite_agency, reopened, is_noted):
     bids = closed_for(sqlite_agency, 120, reopened=reopened).suggest()

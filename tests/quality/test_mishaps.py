@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from tests.agency import AS_OF, Agency, day, portfolio
+from tests.by_hand import DESKTOP
 
 OWN = "hotel_id = '0001'"
 TODAYS_BIDS = (
@@ -41,6 +42,10 @@ MISHAPS = {
     "real bids 1.8 times the recorded": (
         observed("cost = 1.8 * cost"),
         *("wrong unit of cost", ["1.4", "a click, where 0."], True),
+    ),
+    "bid_device 2.5 times too high": (
+        observed("bid_device = 2.5 * bid_device"),
+        *("doubtful bid", ["3.00", "1.2"], True),
     ),
     "cost in another currency": (
         observed("cost = 25 * cost"),
@@ -141,7 +146,11 @@ def test_an_acceptance_is_recorded_and_covers_one_value(agency):
 
     agency.run("accept", "0001", "--as-of", AS_OF, "--by", "revenue desk")
     [row] = agency.read("accepted_findings").to_dict("records")
-    assert (row["rule"], row["seen"], row["accepted_by"]) == ("doubtful limit", 4, "revenue desk")
+    assert (row["rule"], row["seen"], row["accepted_by"]) == (
+        "doubtful limit",
+        3 * 4,
+        "revenue desk",
+    )
     assert row["accepted_at"] is not None
     bids = agency.suggest(expect=3).suggested_bid
     assert bids["0001"].tolist() == [4, 4, 4]
@@ -164,12 +173,72 @@ def test_a_cut_that_only_the_observations_show_is_the_current_bid(agency):
     assert (bids.suggested_bid <= 1.3 * bids.current_bid).all()
 
 
-def test_a_budget_that_leaps_overnight_waits(hotels):
-    hotels.sql(constrained("daily_budget = 60"))
+@pytest.mark.parametrize("monthly", ["NULL", 1e6])
+def test_a_budget_that_leaps_overnight_waits(hotels, monthly):
+    hotels.sql(constrained(f"daily_budget = 60, monthly_budget = {monthly}"))
     hotels.suggest(as_of=day(1))
     hotels.sql(constrained("daily_budget = 6000"))
     [found] = faults(hotels)
     assert "from 60.00 to 6,000" in found["message"]
+
+
+def test_a_bid_of_0_on_rows_with_traffic_switches_nothing_off(agency):
+    agency.load(portfolio(1, ["IT"], days=30)).sql(observed("bid_device = 0", oldest=2))
+    assert agency.suggest(expect=3).suggested_bid.tolist() == [1.2, 0.96, 0.72]
+
+
+def test_a_bids_table_that_is_rescaled_as_a_whole_contradicts_the_last_night(hotels):
+    hotels.sql("UPDATE observations SET bid_device = NULL")
+    hotels.suggest(as_of=day(2))
+    hotels.sql(f"UPDATE bids SET bid = 4 * bid WHERE {OWN}")
+    for as_of in (day(1), day(0)):
+        assert hotels.suggest(as_of=as_of, expect=3).suggested_bid["0001"].isna().all()
+
+
+def test_accepting_one_lock_does_not_accept_that_minimum_for_every_bid(hotels):
+    hotels.insert("bid_limits", [DESKTOP | {"min_bid": 5, "max_bid": 5}])
+    hotels.run("accept", "0001", "--as-of", AS_OF)
+    hotels.sql("DELETE FROM bid_limits", MISHAPS["limits in cents"][0])
+    assert [each["topic"] for each in faults(hotels)] == ["doubtful limit"]
+
+
+@pytest.mark.parametrize("factor", [0, 5])
+def test_an_acceptance_ends_when_its_figure_returns_to_normal(hotels, factor):
+    def bookings_times(factor, *days):
+        change = f"conversions = {factor} * conversions"
+        hotels.sql(observed(f"{change}, conversion_value = {factor} * conversion_value", *days))
+
+    bookings_times(factor, 22, 36)
+    assert "Accepted 1" in hotels.run("accept", "0001", "--as-of", day(20)).stdout
+    assert faults(hotels) == []
+    bookings_times(5, 2, 8)
+    assert [each["topic"] for each in faults(hotels)] == ["surge of bookings"]
+
+
+@pytest.mark.parametrize(("rows", "advised"), [("device = 'tablet'", 4), ("1 = 1", 0)])
+def test_an_accepted_silence_gets_no_advice(hotels, rows, advised):
+    hotels.sql(f"DELETE FROM observations WHERE {OWN} AND {rows} AND date > '{day(9)}'")
+    hotels.run("accept", "0001", "--as-of", day(3))
+    assert hotels.suggest().suggested_bid["0001"].count() == advised
+
+
+def test_an_accepted_silence_does_not_cover_a_later_one(hotels):
+    hotels.sql(f"DELETE FROM observations WHERE {OWN} AND device = 'tablet' AND date > '{day(85)}'")
+    assert "Accepted 1" in hotels.run("accept", "0001", "--as-of", day(78)).stdout
+    hotels.sql(MISHAPS["a feed is dead for 70 days"][0])
+    hotels.suggest(as_of=day(40), expect=3)
+    assert [each["topic"] for each in faults(hotels)] == ["silent campaign"]
+
+
+def test_a_rise_too_slight_to_prove_in_one_hotel_is_proved_by_several(sqlite_agency):
+    tables = portfolio(12, ["IT"], searches=100, min_roi=3)
+    agency, tag = sqlite_agency.load(tables), "conversion_value = 7 * conversion_value"
+    agency.sql(observed(tag, oldest=12))
+    assert faults(agency) == []
+    agency.sql(observed(tag, oldest=12).replace(OWN, "hotel_id BETWEEN '0002' AND '0007'"))
+    named = {each["hotel_id"] for each in faults(agency)}
+    assert "0001" in named
+    assert max(named) <= "0007"
 
 
 def test_robots_bills_count_against_the_budget(hotels):

@@ -45,7 +45,8 @@ def last_bids_seen(
     rows = snapshot.rows("observations", hotels)
     key = [rows.c[name] for name in SUBCAMPAIGN]
     seen = during(rows.c.date, first, last)
-    usable = rows.c.bid_device.between(0, LARGEST)
+    is_possible = (rows.c.bid_device > 0) | (rows.c.impressions == 0)  # a bid of 0 wins nothing
+    usable = rows.c.bid_device.between(0, LARGEST) & is_possible
     newest = sa.select(*key, sa.func.max(rows.c.date).label("date")).where(seen, usable)
     latest = newest.group_by(*key).subquery()
     same_day = sa.and_(*(rows.c[name] == latest.c[name] for name in ["date", *SUBCAMPAIGN]))

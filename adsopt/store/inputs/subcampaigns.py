@@ -38,7 +38,11 @@ def read_subcampaigns(
     bids = bids_in_force(snapshot, hotels, calendar.as_of).reindex(subs.index)
     oldest_period = observed.groupby(SUBCAMPAIGN).period.max().reindex(subs.index)
     subs["is_open"] = (country.is_open > 0) & subs.device.isin(DEVICES)
-    subs["live_days"] = _live_days(calendar, country, bids, oldest_period)
+    live = pd.Series(_live_days(calendar, country, bids, oldest_period), subs.index)
+    # Traffic that takes no bid, such as an unknown country's, comes only while some bid is live.
+    subs["live_days"] = live.clip(
+        upper=(live * subs.is_open).groupby(subs.campaign).transform("max")
+    )
     newest = newest_rows(cells, SUBCAMPAIGN, "mean_bid").reindex(subs.index)
     subs["silent_days"] = calendar.ages(newest.date.to_numpy("datetime64[s]"))
     subs["may_be_off"] = _may_be_off(subs, bids.bid.notna(), oldest_period.notna())

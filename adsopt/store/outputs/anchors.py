@@ -31,7 +31,7 @@ def with_current_bids(snapshot: Snapshot, subs: pd.DataFrame, as_of: date) -> pd
 
 
 def with_anchors(snapshot: Snapshot, subs: pd.DataFrame, as_of: date) -> pd.DataFrame:
-    """Add anchor_bid and anchor_is_new. Only earlier dates count, so that a rerun agrees."""
+    """Add anchor_bid, anchor_is_new and replaced_bid, from earlier dates so that a rerun agrees."""
     hotels = set(subs.index.get_level_values("hotel_id"))
     stored = _stored_anchors(snapshot, hotels, as_of).reindex(subs.index)
     # A bid of 0 never becomes the anchor, which is needed when the bid is switched on again.
@@ -48,6 +48,8 @@ def with_anchors(snapshot: Snapshot, subs: pd.DataFrame, as_of: date) -> pd.Data
         not_chosen = past[["suggested_bid"]].assign(unchanged=past.current_bid.where(is_latest))
         known = _is_among(past.current_bid_now, past.bid_step, not_chosen)
         unexplained &= ~subs.index.isin(past.index[known])
+    replaced = past.sort_values("date").current_bid.groupby(SUBCAMPAIGN).last().reindex(subs.index)
+    subs = subs.assign(replaced_bid=replaced.fillna(stored).where(unexplained))
     is_new = unexplained | (is_on & stored.isna())
     return subs.assign(anchor_bid=subs.current_bid.where(is_new, stored), anchor_is_new=is_new)
 
