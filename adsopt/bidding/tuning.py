@@ -9,7 +9,7 @@ class BiddingTuning:
 
     min_gain_to_move: float = 0.002
     """A bid moves only to gain this share of its sub-campaign's revenue. Less is noise."""
-    exploration_weight: float = 0.6
+    exploration_weight: float = 0.3
     """A bid's score gains this share of its revenue, times the information from trying it."""
 
     roi_margin: float = 0.01

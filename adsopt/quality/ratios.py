@@ -309,7 +309,8 @@ class Verdict:
         risen = self.hotel_has_risen
         expected = len(risen) * THRESHOLDS.rises_by_chance
         many = surprisal(risen.sum(), expected, THRESHOLDS.rises_by_chance_cv, is_high=True)
-        many_have_risen = bool(many > THRESHOLDS.many_rises_surprisal)
+        # Counts are left out: in thin campaigns, chance and a new mix of bids raise too many.
+        many_have_risen = bool(each.limits.item_sd and many > THRESHOLDS.many_rises_surprisal)
         return {
             name: MarketDays(
                 levels=levels[row].tolist(),
