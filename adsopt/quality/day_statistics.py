@@ -76,7 +76,7 @@ def days_text(first: date, last: date) -> str:
 
 
 def surprisal(
-    seen: Floats | float, expected: Floats, cv: Floats | float, *, is_high: bool = False
+    seen: Floats | float, expected: Floats | float, cv: Floats | float, *, is_high: bool = False
 ) -> Floats:
     """-ln of the p-value of a count this low, or this high. 14 is one chance in a million.
 
